@@ -1,15 +1,9 @@
-//! A replacement with captures in it, for regex and code patterns.
+//! A replacement with a regex's captures in it.
 
 use regex_automata::meta::Regex;
 use regex_automata::util::captures::Captures;
 
-use super::Splice;
-use super::rewrite::rewrite;
-use crate::edit::MAX_EDITED_BYTES;
 use crate::error::{Result, fail};
-use crate::syntax::structural::{CodeMatch, VARIABLE};
-use crate::text::Span;
-use crate::text::lines::{Lines, indentation};
 use crate::text::words::first_word;
 
 enum Part<'a> {
@@ -67,53 +61,4 @@ impl<'a> RegexTemplate<'a> {
         };
         self.0.iter().map(expand).collect()
     }
-}
-
-/// Refuses a variable that the pattern does not capture.
-pub fn check_variables(pattern: &str, template: &str) -> Result<()> {
-    let name = |variable: regex::Match| variable.as_str().trim_start_matches('$').to_owned();
-    let captured: Vec<String> =
-        VARIABLE.find_iter(pattern).map(name).filter(|name| !name.is_empty() && !name.starts_with('_')).collect();
-    match VARIABLE.find_iter(template).find(|variable| !captured.contains(&name(*variable))) {
-        Some(unknown) => fail!(
-            InvalidArgument,
-            "The replacement uses {}, which the pattern does not capture by name.",
-            unknown.as_str()
-        ),
-        None => Ok(()),
-    }
-}
-
-/// Rewrites every match. One inside another's capture, as in `pad(pad(a, b), c)`, is rewritten there too.
-pub fn rewrite_code(lines: &Lines, matches: &[&CodeMatch], template: &str) -> Result<Vec<Splice>> {
-    // From the last to the first, so that what is inside a match is done before it. The nearest is on top.
-    let mut done: Vec<(Span, String)> = vec![];
-    for found in matches.iter().rev() {
-        let inside = done.split_off(done.partition_point(|(span, _)| span.start >= found.span.end));
-        let indent = indentation(lines.line(lines.number_at(found.span.start)));
-        let (mut result, mut copied) = (String::new(), 0);
-        let literal = |text: &str| text.replace('\n', &format!("\n{indent}"));
-        for variable in VARIABLE.find_iter(template) {
-            result += &literal(&template[std::mem::replace(&mut copied, variable.end())..variable.start()]);
-            let span = found.captures.get(variable.as_str().trim_start_matches('$')).cloned().unwrap_or_default();
-            // An empty list takes its comma with it.
-            if span.is_empty() && result.trim_end().ends_with(',') {
-                result.truncate(result.trim_end().len() - 1);
-            } else if span.is_empty() && template[copied..].starts_with(',') {
-                copied += 1 + indentation(&template[copied + 1..]).len();
-            }
-            let mut from = span.start;
-            for (inner, text) in
-                inside.iter().rev().filter(|(inner, _)| span.start <= inner.start && inner.end <= span.end)
-            {
-                result.extend([&lines.text()[std::mem::replace(&mut from, inner.end)..inner.start], text]);
-            }
-            result += &lines.text()[from..span.end];
-        }
-        if result.len() as u64 > MAX_EDITED_BYTES {
-            fail!(TooLarge, "Nested matches would make the replacement grow without bound.");
-        }
-        done.push((found.span.clone(), result + &literal(&template[copied..])));
-    }
-    Ok(done.into_iter().flat_map(|(span, text)| rewrite(lines, span, &text)).collect())
 }

@@ -1,10 +1,13 @@
 //! Replaces a text, regex or code pattern in every file of a search.
 
+use std::collections::BTreeMap;
+
 use crate::commit::history::MAX_WORKSPACE_BYTES;
 use crate::commit::workspace_edit::{Rewrite, WorkspaceEdit, read_for_edit};
+use crate::edit::code_template::{check_variables, rewrite_code};
 use crate::edit::document::Document;
 use crate::edit::rewrite::rewrite;
-use crate::edit::template::{RegexTemplate, check_variables, rewrite_code};
+use crate::edit::template::RegexTemplate;
 use crate::edit::{MAX_EDITED_BYTES, Splice};
 use crate::error::{Result, fail};
 use crate::fs::paths::Resolved;
@@ -100,17 +103,29 @@ fn in_file(
 
 pub fn by_syntax(search: &Search, pattern: &str, template: &str) -> Result<Replacement> {
     check_variables(pattern, template)?;
-    let (mut replacement, mut kept) = (Replacement::default(), vec![]);
+    let (mut replacement, mut left) = (Replacement::default(), BTreeMap::<_, Vec<_>>::new());
     structural::each_file(search, pattern, |file| {
-        let lines = Lines::new(&file.text);
-        let (commented, matches): (Vec<_>, Vec<_>) = file.found.iter().partition(|found| found.has_loose_comment);
-        kept.extend(commented.iter().map(|found| format!("{}:{}", file.path, lines.number_at(found.span.start))));
-        let splices = rewrite_code(&lines, &matches, template)?;
+        let (lines, mut matches) = (Lines::new(&file.text), vec![]);
+        for found in &file.found {
+            let why = if found.has_loose_comment {
+                "a comment inside would be lost"
+            } else if found.is_whole_body && template.trim().is_empty() {
+                "it is the whole body of a statement"
+            } else {
+                matches.push(found);
+                continue;
+            };
+            left.entry(why).or_default().push(format!("{}:{}", file.path, lines.number_at(found.span.start)));
+        }
+        let parser = search.index.parser(search.deadline);
+        let splices = rewrite_code(&lines, &matches, template, |text, spans| {
+            parser.are_nodes(file.language, text, spans).map_err(|failure| failure.to_error(&file.path))
+        })?;
         replacement.add(matches.len(), Rewrite::of_reading(&file.path, &file.text, splices)?);
         Ok(())
     })?;
-    if !kept.is_empty() {
-        search.remark(format!("Left for you to change, since a comment inside would be lost: {}", listed(kept, 40)));
+    for (why, places) in left {
+        search.remark(format!("Left for you to change, since {why}: {}", listed(places, 40)));
     }
     Ok(replacement)
 }

@@ -21,6 +21,7 @@ const EXAMPLE: &str = "Write one whole expression or statement, with $NAME for o
 
 pub struct FileMatches {
     pub path: Resolved,
+    pub language: Language,
     pub text: String,
     pub found: Vec<CodeMatch>,
 }
@@ -81,19 +82,19 @@ pub fn each_file(search: &Search, source: &str, mut visit: impl FnMut(FileMatche
             patterns.get(&language).filter(|parses| **parses)?;
             let matches =
                 parser.matches(language, source, &text).map_err(|failure| search.parse_failed(path, &failure));
-            Some((matches.ok()?, text))
+            Some((matches.ok()?, language, text))
         };
         for (hit, outcome) in batch.iter().zip(parallel::map(batch, |hit| find(&hit.path))) {
             match outcome {
-                Some((Some(matches), text)) => {
+                Some((Some(matches), language, text)) => {
                     let lines = Lines::new(&text);
                     other_calls.extend(matches.other_calls.iter().map(|at| (&hit.path, lines.number_at(*at))));
                     broken.extend(matches.has_errors.then_some(&hit.path));
                     (!matches.found.is_empty())
-                        .then(|| visit(FileMatches { path: hit.path.clone(), text, found: matches.found }))
+                        .then(|| visit(FileMatches { path: hit.path.clone(), language, text, found: matches.found }))
                         .transpose()?;
                 }
-                Some((None, _)) => missed.push(&hit.path),
+                Some((None, ..)) => missed.push(&hit.path),
                 None => {}
             }
         }

@@ -11,6 +11,7 @@ use super::task::{Request, Task};
 use crate::deadline::Deadline;
 use crate::documents::output::{Extracted, Failure};
 use crate::error::{Code, Error};
+use crate::text::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ParseFailure {
@@ -86,6 +87,11 @@ impl Parser<'_> {
     /// `None` if the text is nested too deeply.
     pub fn matches(self, language: Language, pattern: &str, text: &str) -> Result<Option<Matches>, ParseFailure> {
         self.run(Task::Match { language, pattern: pattern.to_owned() }, text)
+    }
+
+    /// For each span, whether it is exactly one node of the text.
+    pub fn are_nodes(self, language: Language, text: &str, spans: Vec<Span>) -> Result<Vec<bool>, ParseFailure> {
+        self.run(Task::AreNodes { language, spans }, text)
     }
 
     /// The commands that a shell line would run. `is_posix` is false for cmd and PowerShell.

@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::language::Language;
 use super::masking::with_line_feeds;
-use super::structural::CodePattern;
+use super::structural::{CodePattern, are_nodes};
 use super::{outliner, shell};
 use crate::documents;
+use crate::text::Span;
 
 #[derive(Serialize, Deserialize)]
 pub enum Task {
@@ -26,6 +27,10 @@ pub enum Task {
     Match {
         language: Language,
         pattern: String,
+    },
+    AreNodes {
+        language: Language,
+        spans: Vec<Span>,
     },
     Commands {
         is_posix: bool,
@@ -54,6 +59,7 @@ pub fn perform(request: &[u8]) -> Option<Vec<u8>> {
         }
         Task::CheckPattern { language } => postcard::to_stdvec(&CodePattern::new(text, language).is_some()),
         Task::Match { language, pattern } => postcard::to_stdvec(&CodePattern::new(&pattern, language)?.find(text)),
+        Task::AreNodes { language, spans } => postcard::to_stdvec(&are_nodes(language, text, &spans)?),
         Task::Extract => postcard::to_stdvec(&documents::extract(document)),
         Task::Commands { is_posix } => postcard::to_stdvec(&shell::commands(text, is_posix)),
     }
