@@ -11,6 +11,9 @@ use serde_json::Value;
 use super::table::{BUNDLED, Row};
 use crate::fs::read::read_found;
 
+/// Where the built-in servers and their toolchains run. No project's file can choose a program there.
+pub const NEUTRAL_FOLDER: &str = "/";
+
 /// The programs that come from our own installation.
 #[derive(Clone, Debug, Default)]
 pub struct OwnPrograms {
@@ -22,6 +25,17 @@ pub struct Launch {
     pub program: PathBuf,
     pub command: Command,
     pub initialization_options: Value,
+    pub settings: Value,
+    /// The folders of its `PATH`, none of which is the workspace's.
+    pub path: Vec<PathBuf>,
+}
+
+impl Launch {
+    /// A program on its `PATH`.
+    pub fn find(&self, name: &str) -> Option<PathBuf> {
+        let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+        self.path.iter().map(|folder| folder.join(&name)).find(|file| file.is_file())
+    }
 }
 
 /// The ways to start a row's server for `root`, best first. `top` holds what is the workspace's.
@@ -56,7 +70,7 @@ pub fn launches(row: &Row, own: &OwnPrograms, path: &OsStr, top: Option<&Path>) 
             let mut beside = real.ancestors().map(|folder| folder.join("node_modules/typescript/lib/tsserver.js"));
             *unset = beside.find(|file| is_outside(file))?.to_str()?.into();
         }
-        Some(Launch { program, command, initialization_options })
+        Some(Launch { program, command, initialization_options, settings: row.settings.clone(), path: folders.clone() })
     };
     programs.into_iter().filter_map(launch).collect()
 }
@@ -67,11 +81,4 @@ fn script_behind(program: &Path) -> Option<PathBuf> {
         LazyLock::new(|| Regex::new(r#""%~?dp0%?\\([^"]+)"\s+%\*"#).expect("a valid pattern"));
     program.extension().filter(|ending| ending.eq_ignore_ascii_case("cmd"))?;
     Some(program.parent()?.join(&SCRIPT.captures(&read_found(program)?)?[1]))
-}
-
-/// The file in `root` that would make the server run something of the workspace's.
-pub fn hazard<'a>(row: &'a Row, root: &Path) -> Option<&'a str> {
-    let is_there =
-        |(file, word): &(&String, &String)| read_found(&root.join(file)).is_some_and(|text| text.contains(*word));
-    row.would_run.iter().find(is_there).map(|(file, _)| file.as_str())
 }

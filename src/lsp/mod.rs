@@ -9,6 +9,8 @@ pub mod launch;
 pub mod locations;
 pub mod pool;
 pub mod positions;
+mod rust_project;
 pub mod server;
 mod survey;
 pub mod table;
+mod toolchain;

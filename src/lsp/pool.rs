@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{ArcMutexGuard, Mutex, RawMutex};
 use serde::Deserialize;
 
-use super::launch::{Launch, OwnPrograms, hazard, launches};
+use super::launch::{Launch, OwnPrograms, launches};
 use super::server::{Failure, Server};
 use super::table::{BUNDLED, Row, rows};
 use crate::deadline::Deadline;
@@ -171,10 +171,11 @@ impl Pool {
         Some((index, rows[index].root_for(file, top_for(resolver, file))))
     }
 
-    /// The ways to start a row's server. The login shell's `PATH` is asked for only if our own has none.
+    /// The ways to start a row's server. The login shell's `PATH` is asked for only if our own has none, or if it
+    /// needs a toolchain too.
     pub fn launches(&self, row: &Row, top: Option<&Path>) -> Vec<Launch> {
         let found = launches(row, &self.own, &std::env::var_os("PATH").unwrap_or_default(), top);
-        if found.is_empty() && row.name != BUNDLED {
+        if found.is_empty() && row.name != BUNDLED || row.toolchain.is_some() {
             launches(row, &self.own, &self.sessions.user_path(), top)
         } else {
             found
@@ -230,6 +231,9 @@ impl Pool {
         let server =
             std::iter::repeat_with(|| server.try_lock_arc_for(POLL)).find(|held| held.is_some() || deadline.is_over());
         let mut lease = Lease { server: server.flatten().ok_or_else(late)?, is_warm };
+        if let Some(server) = lease.server.as_mut().filter(|server| !server.needs_restart()) {
+            server.catch_up(deadline).map_err(|failure| Absence::of(row, &failure))?;
+        }
         if lease.server.as_ref().is_none_or(Server::needs_restart) {
             let was_running = lease.server.take().is_some();
             if !may_start {
@@ -238,11 +242,11 @@ impl Pool {
             *lease.server =
                 Some(self.start(row, Folder::named(resolver, &root), top, &resolver.folders.home, deadline)?);
             self.make_room(&lease.server);
+            lease.catch_up(deadline).map_err(|failure| Absence::of(row, &failure))?;
         }
-        lease
-            .catch_up(deadline)
-            .and_then(|()| if may_start { lease.load_config(file, deadline) } else { Ok(()) })
-            .map_err(|failure| Absence::of(row, &failure))?;
+        if may_start {
+            lease.load_config(file, deadline).map_err(|failure| Absence::of(row, &failure))?;
+        }
         Ok(lease)
     }
 
@@ -284,14 +288,12 @@ impl Pool {
             Some(program) => format!("{program}, which the config names, is not on the PATH outside the workspace"),
             None => format!("no language server for {} was found; install one with: {}", row.language, row.install),
         });
-        for launch in self.launches(row, Some(top)) {
-            if let Some(file) = hazard(row, &root.path) {
-                return Err(Absence::Failed(format!(
-                    "{} would run a program of the workspace's because of {file}; name it in the config to allow that",
-                    row.name
-                )));
-            }
+        for mut launch in self.launches(row, Some(top)) {
             let until = deadline.within(START_TIME);
+            if let Some(Err(error)) = row.toolchain.map(|toolchain| toolchain.pin(&mut launch, &root.path, &until)) {
+                let why = error.to_string();
+                return Err(Absence::Failed(format!("{} was not started: {}", row.name, why.trim_end_matches('.'))));
+            }
             match Server::start(row.clone(), root.clone(), launch, &self.sessions.guardian, &until) {
                 Ok(server) => {
                     let pool = Arc::downgrade(self);

@@ -12,7 +12,7 @@ pub use super::connection::Failure;
 use super::disk::{Disk, Event};
 use super::documents::Documents;
 use super::last_check::LastCheck;
-use super::launch::Launch;
+use super::launch::{Launch, NEUTRAL_FOLDER};
 use super::positions::{Position, uri};
 use super::table::Row;
 use crate::deadline::Deadline;
@@ -42,6 +42,8 @@ pub struct Server {
     pub(super) last_check: LastCheck,
     /// It has answered about a file, and so has loaded its project.
     pub is_warm: bool,
+    /// The project that it was given at its start has changed since.
+    has_old_project: bool,
 }
 
 impl Server {
@@ -54,12 +56,14 @@ impl Server {
     ) -> Result<Self, Failure> {
         let root = top.path.clone();
         let disk = Disk::new(top, &row, deadline).ok_or(Failure::Late)?;
-        let settings = if row.settings.is_null() {
+        let settings = if launch.settings.is_null() {
             json!({ &row.name: launch.initialization_options })
         } else {
-            row.settings.clone()
+            launch.settings
         };
-        let started = Connection::start(launch.command.current_dir(&root), settings, guardian);
+        // A command from the user's config may rely on being started in the project.
+        let folder = if row.command.is_empty() { Path::new(NEUTRAL_FOLDER) } else { &root };
+        let started = Connection::start(launch.command.current_dir(folder), settings, guardian);
         let mut connection = started.map_err(|error| Failure::Ended(error.to_string()))?;
         let params = json!({
             "processId": std::process::id(),
@@ -85,6 +89,7 @@ impl Server {
             last_check: LastCheck::default(),
             awaited_configs: HashSet::new(),
             is_warm: false,
+            has_old_project: false,
         })
     }
 
@@ -92,15 +97,22 @@ impl Server {
         self.connection.pid()
     }
 
-    /// It has ended, or packages were installed that it would not see.
+    /// It has ended, or it would not see a change to its project or to the installed packages.
     pub fn needs_restart(&self) -> bool {
-        self.connection.has_ended() || self.disk.has_new_packages()
+        self.connection.has_ended() || self.has_old_project || self.disk.has_new_packages()
     }
 
     /// Tells it of every change on disk, and waits until it has loaded.
     pub fn catch_up(&mut self, deadline: &Deadline) -> Result<(), Failure> {
         self.drop_overlays();
         let changes = self.disk.changes(&self.row, deadline).ok_or(Failure::Late)?;
+        let changes_project = |(path, event): &(PathBuf, Event)| {
+            self.row.is_read_at_start(path) || *event != Event::Changed && self.row.may_be_target(path)
+        };
+        if changes.iter().any(changes_project) {
+            self.has_old_project = true;
+            return Ok(());
+        }
         for (path, _) in &changes {
             if self.documents.is_open(path) {
                 self.show_file(path);

@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::toolchain::Toolchain;
 use crate::error::{Result, fail};
 use crate::fs::config::Config;
 use crate::syntax::language::Language;
@@ -37,8 +38,10 @@ pub struct Row {
     pub reports_status: bool,
     /// It publishes a file's syntax errors first, and its type errors later.
     pub publishes_in_parts: bool,
-    /// Files in the root that would make it run a program of the workspace's, if they hold this word.
-    pub would_run: BTreeMap<String, String>,
+    /// The one that it would otherwise look for in the workspace.
+    pub toolchain: Option<Toolchain>,
+    /// The endings of files that are read only when it starts, so that a change to one needs a new start.
+    pub restarts_on: Vec<String>,
     /// The name of a project's config, which it may reject. The next row then gets its turn.
     pub config: Option<String>,
     pub most_open: Option<usize>,
@@ -94,6 +97,18 @@ impl Row {
 
     pub fn reads(&self, file: &Path) -> bool {
         self.serves(file) || has_ending(file, &self.also_reads)
+    }
+
+    pub fn is_read_at_start(&self, file: &Path) -> bool {
+        has_ending(file, &self.restarts_on)
+    }
+
+    /// Whether its toolchain may take the file for the root of a crate, by its place alone.
+    pub fn may_be_target(&self, file: &Path) -> bool {
+        let folder_is = |name: &str| file.parent().is_some_and(|folder| folder.ends_with(name));
+        self.toolchain == Some(Toolchain::Rust)
+            && (["bin", "tests", "examples", "benches"].into_iter().any(folder_is)
+                || ["main.rs", "lib.rs", "build.rs"].iter().any(|name| file.ends_with(name)))
     }
 
     /// The folder that its server for `file` is started in, which is no higher than `top`.
