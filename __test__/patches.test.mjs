@@ -69,7 +69,7 @@ test('a line that has lost its sign is never dropped or shifted', async (t) => {
     assert.match(await server.refused('edit_block', { blockContent }), /each of a new file with \+/)
   }
   const blockContent = '--- a/cut\n+++ b/cut\n@@ -1,3 +1,9 @@\n-a\n+hal'
-  assert.match(await server.ok('edit_block', { blockContent }), /cut short/)
+  assert.match(await server.refused('edit_block', { blockContent }), /cut short/)
 })
 
 test('a patch that does not fit, or is not whole, changes nothing', async (t) => {

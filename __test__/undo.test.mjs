@@ -108,7 +108,7 @@ test('the journal is private, and bounded in age and size', async (t) => {
   const replies = []
   for (const name of ['a.txt', 'one', 'two']) {
     if (name !== 'a.txt') sparse(inWorkspace(name), 130)
-    replies.push(await ok('delete_file', { path: name }))
+    replies.push(await ok('delete_file', { path: name, force: name === 'two' }))
   }
   const ids = replies.map(undoId)
   assert.deepEqual(
@@ -118,7 +118,7 @@ test('the journal is private, and bounded in age and size', async (t) => {
     [ids[0], ids[2]],
   )
   assert.doesNotMatch(replies[1], /history is full/)
-  assert.match(replies[2], new RegExp(`--- The undo history is full.* can no longer be undone: one \\(${ids[1]}\\)$`))
+  assert.match(replies[2], new RegExp(`--- The undo history is full.* one \\(${ids[1]}\\) can no longer be undone`))
   await ok('undo_edit', { id: ids[0] })
   sparse(inWorkspace('huge'), 300)
   assert.match(await refused('delete_file', { path: 'huge' }), /more than undo can keep.*force/)
@@ -134,7 +134,7 @@ test('a record of format 1 still opens, and one of a later format is left alone'
     .replaceAll('/workspace', inJson(shared.cwd))
   fs.mkdirSync(history, { recursive: true })
   fs.writeFileSync(path.join(history, '1-u1'), record.replace(/"id":"\w+"/, '"id":"u1"'))
-  fs.writeFileSync(path.join(history, '2-u2'), '{"version":3}\n')
+  fs.writeFileSync(path.join(history, '2-u2'), '{"version":4}\n')
   const { ok, refused, read } = await start(t, shared)
   assert.match(await ok('undo_edit'), /\nu1 \S+ search_replace a.txt\n/)
   await ok('undo_edit', { id: 'u1' })
@@ -153,7 +153,7 @@ test('calls on one file apply in arrival order', async (t) => {
       ['write_file', { path: 'b.txt', content: '!', mode: 'append' }],
     ].map((call) => ok(...call)),
   )
-  assert.equal(read('b.txt'), '<39>!')
+  assert.equal(read('b.txt'), '<39>\n!')
 })
 
 test('no edit is lost between servers, whether or not they share their state', async (t) => {
@@ -174,7 +174,7 @@ test("one workspace's full history leaves another's alone", async (t) => {
   const id = undoId(await a.ok(...swap('a', 'b')))
   for (let count = 0; count < 2; count++) {
     sparse(b.path('big'), 130)
-    await b.ok('delete_file', { path: 'big' })
+    await b.ok('delete_file', { path: 'big', force: true })
   }
   await a.ok('undo_edit', { id })
   assert.equal(a.read('a.txt'), 'a')
@@ -223,18 +223,18 @@ test("undo gives read-only folders their modes back, and a copy's undo removes t
   assert.deepEqual(snapshot(cwd), before)
 })
 
-test('an append is made in place, says when it joins a line, and is undone only from the end', async (t) => {
+test('an append is made in place, and is undone only from the end', async (t) => {
   const { ok, refused, path, read } = await start(t, { files: { log: 'one' } })
   const logger = fs.openSync(path('log'), 'a')
   t.after(() => fs.closeSync(logger))
   const append = (content) => ok('write_file', { path: 'log', content, mode: 'append' })
-  assert.match(await append('two\n'), /^--- The last line had no line break.* line 1\.$/m)
+  await append('two\n')
   fs.writeSync(logger, 'three\n')
-  assert.doesNotMatch(await append('four\n'), /line break/)
+  await append('four\n')
   await ok('undo_edit', { id: undoId(await ok('undo_edit', { id: undoId(await ok('undo_edit')) })) })
   fs.writeSync(logger, 'five\n')
   assert.match(await refused('undo_edit'), /log has changed since/)
-  assert.equal(read('log'), 'onetwo\nthree\nfive\n')
+  assert.equal(read('log'), 'one\ntwo\nthree\nfive\n')
 })
 
 test('undo does not bring back a project folder that was renamed', async (t) => {

@@ -1,16 +1,53 @@
 //! Permissions, owners and links, which differ by system.
 
+use std::path::Path;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 pub use system::*;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+use super::attributes::Attributes;
+
+/// The device, and the file's number on it.
+pub type Identity = (u64, u64);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Access {
     pub mode: u32,
     pub owner: Option<(u32, u32)>,
     pub modified: Option<SystemTime>,
+    /// Not known in a record before version 3.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attributes: Option<Attributes>,
+    /// Of a file that has other names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub identity: Option<Identity>,
 }
+
+impl Access {
+    pub fn at(path: &Path) -> Option<Self> {
+        Some(Self::of(path, &path.symlink_metadata().ok()?))
+    }
+
+    pub fn of(path: &Path, metadata: &std::fs::Metadata) -> Self {
+        Self { attributes: Some(Attributes::of(path)), identity: shared_identity(path, metadata), ..access(metadata) }
+    }
+
+    /// Whether both give the same people the same rights, as far as `other` knows them.
+    pub fn grants_as(&self, other: &Self) -> bool {
+        self.mode == other.mode
+            && (other.owner.is_none() || self.owner == other.owner)
+            && (other.attributes.is_none() || self.attributes == other.attributes)
+    }
+
+    /// A folder's, while it is filled or emptied.
+    pub fn unlocked(&self) -> Self {
+        Self { mode: self.mode | OWNER_RIGHTS, attributes: None, ..self.clone() }
+    }
+}
+
+/// What the owner needs to fill or empty a folder.
+pub const OWNER_RIGHTS: u32 = 0o700;
 
 #[cfg(unix)]
 mod system {
@@ -21,16 +58,27 @@ mod system {
     use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
     use std::path::Path;
 
-    use xattr::FileExt;
-
-    use super::Access;
+    use super::{Access, Identity};
 
     pub fn access(metadata: &Metadata) -> Access {
         Access {
             mode: metadata.mode() & 0o7777,
             owner: Some((metadata.uid(), metadata.gid())),
             modified: metadata.modified().ok(),
+            ..Access::default()
         }
+    }
+
+    pub fn of_new_file() -> Access {
+        // The mask can only be read by setting it. A file that another thread makes in that instant is private.
+        // SAFETY: it takes no pointers.
+        static MASK: std::sync::LazyLock<libc::mode_t> = std::sync::LazyLock::new(|| unsafe {
+            let mask = libc::umask(0o077);
+            libc::umask(mask);
+            mask
+        });
+        #[allow(clippy::useless_conversion, reason = "a mode has 16 bits on macOS")]
+        Access { mode: 0o666 & !u32::from(*MASK), ..Access::default() }
     }
 
     pub fn is_writable(path: &Path) -> bool {
@@ -49,28 +97,12 @@ mod system {
         };
         let can_own = user == 0 || user == metadata.uid() && groups.contains(&metadata.gid());
         let folder = path.parent().unwrap_or(path);
-        metadata.nlink() > 1 || !can_own || !is_writable(folder) || is_mount_point(path) || has_hidden_acl(path)
-    }
-
-    /// macOS keeps an ACL apart from the extended attributes, so a replacement would lack it.
-    #[cfg(target_os = "macos")]
-    fn has_hidden_acl(path: &Path) -> bool {
-        const ACL_TYPE_EXTENDED: libc::c_uint = 0x100;
-        unsafe extern "C" {
-            fn acl_get_file(path: *const libc::c_char, kind: libc::c_uint) -> *mut libc::c_void;
-            fn acl_free(list: *mut libc::c_void) -> libc::c_int;
+        // An ACL there can forbid replacing a file that may be written.
+        #[cfg(target_os = "macos")]
+        if crate::commit::attributes::acl::read(path).is_some() {
+            return true;
         }
-        let Ok(path) = CString::new(path.as_os_str().as_bytes()) else { return false };
-        // SAFETY: the string is NUL-terminated, and the list is freed once, if there is one.
-        unsafe {
-            let list = acl_get_file(path.as_ptr(), ACL_TYPE_EXTENDED);
-            !list.is_null() && acl_free(list) == 0
-        }
-    }
-
-    #[cfg(not(target_os = "macos"))]
-    fn has_hidden_acl(_: &Path) -> bool {
-        false
+        metadata.nlink() > 1 || !can_own || !is_writable(folder) || is_mount_point(path)
     }
 
     /// A single file mounted into a container.
@@ -81,8 +113,8 @@ mod system {
     }
 
     /// What all the names of a hard-linked file share. `None` for a file with one name.
-    pub fn shared_identity(metadata: &Metadata) -> Option<String> {
-        (metadata.is_file() && metadata.nlink() > 1).then(|| format!("inode {} {}", metadata.dev(), metadata.ino()))
+    pub fn shared_identity(_: &Path, metadata: &Metadata) -> Option<Identity> {
+        (metadata.is_file() && metadata.nlink() > 1).then(|| (metadata.dev(), metadata.ino()))
     }
 
     pub fn same_device(left: &Metadata, right: &Metadata) -> bool {
@@ -95,7 +127,7 @@ mod system {
     }
 
     /// What a user may not set, or a file system does not have, is left as it is. Only a failing disk is an error.
-    pub fn set_access(file: &File, access: Access) -> io::Result<()> {
+    pub fn set_access(file: &File, path: &Path, access: &Access) -> io::Result<()> {
         let succeeds = |outcome: io::Result<()>| match outcome {
             Err(error) if matches!(error.raw_os_error(), Some(libc::EIO | libc::ENOSPC | libc::EDQUOT)) => Err(error),
             outcome => Ok(outcome.is_ok()),
@@ -104,27 +136,18 @@ mod system {
             Some((user, group)) => succeeds(std::os::unix::fs::fchown(file, Some(user), Some(group)))?,
             None => false,
         };
+        // After the owner, whose change clears some, and before the mode, which may forbid writing them.
+        access.attributes.iter().for_each(|attributes| attributes.apply(path));
         // Under a new owner, set-user-ID would lend that owner's rights.
         let keeps_all = keeps_owner || file.metadata().is_ok_and(|metadata| metadata.is_dir());
         let mode = if keeps_all { access.mode } else { access.mode & 0o1777 };
         succeeds(file.set_permissions(Permissions::from_mode(mode))).map(drop)
     }
 
-    /// Extended attributes, which hold Linux's ACLs and security labels too.
-    pub fn copy_attributes(from: &Path, to: &File) {
-        // A new file inherits its folder's default ACL, which the one that it replaces may not have had.
-        if from.exists() {
-            let _ = to.remove_xattr("system.posix_acl_access");
-        }
-        for name in xattr::list(from).into_iter().flatten() {
-            let _ = xattr::get(from, &name).map(|value| value.map(|value| to.set_xattr(&name, &value)));
-        }
-    }
-
-    /// Sets a folder's mode and owner. One that is gone or cannot be opened is left.
-    pub fn set_folder_access(path: &Path, access: Access) -> io::Result<()> {
-        match File::open(path) {
-            Ok(folder) if path.is_dir() => set_access(&folder, access),
+    /// Sets the rights of a file or folder. One that is gone or cannot be opened is left.
+    pub fn set_access_at(path: &Path, access: &Access) -> io::Result<()> {
+        match crate::fs::read::open_now(path) {
+            Ok((file, metadata)) if metadata.is_dir() || metadata.is_file() => set_access(&file, path, access),
             _ => Ok(()),
         }
     }
@@ -143,13 +166,21 @@ mod system {
 mod system {
     use std::fs::{File, Metadata};
     use std::io;
+    use std::os::windows::fs::OpenOptionsExt;
+    use std::os::windows::io::AsRawHandle;
     use std::path::Path;
 
-    use super::Access;
+    use windows_sys::Win32::Storage::FileSystem::{BY_HANDLE_FILE_INFORMATION, GetFileInformationByHandle};
+
+    use super::{Access, Identity};
 
     pub fn access(metadata: &Metadata) -> Access {
         let mode = if metadata.permissions().readonly() { 0o444 } else { 0o666 };
-        Access { mode, owner: None, modified: metadata.modified().ok() }
+        Access { mode, modified: metadata.modified().ok(), ..Access::default() }
+    }
+
+    pub fn of_new_file() -> Access {
+        Access { mode: 0o666, ..Access::default() }
     }
 
     pub fn is_writable(_: &Path) -> bool {
@@ -161,9 +192,16 @@ mod system {
         true
     }
 
-    /// The standard library does not give a file's link count on Windows.
-    pub fn shared_identity(_: &Metadata) -> Option<String> {
-        None
+    /// What all the names of a hard-linked file share. `None` for a file with one name.
+    pub fn shared_identity(path: &Path, metadata: &Metadata) -> Option<Identity> {
+        let file = metadata.is_file().then(|| File::options().access_mode(0).open(path).ok()).flatten()?;
+        // SAFETY: zeroes are a valid structure, and the handle is open.
+        let facts = unsafe {
+            let mut facts: BY_HANDLE_FILE_INFORMATION = std::mem::zeroed();
+            (GetFileInformationByHandle(file.as_raw_handle(), &raw mut facts) != 0).then_some(facts)?
+        };
+        let number = u64::from(facts.nFileIndexHigh) << 32 | u64::from(facts.nFileIndexLow);
+        (facts.nNumberOfLinks > 1).then_some((facts.dwVolumeSerialNumber.into(), number))
     }
 
     /// A move to another volume is found out by trying it.
@@ -175,19 +213,14 @@ mod system {
         File::create_new(path)
     }
 
-    pub fn set_access(file: &File, access: Access) -> io::Result<()> {
-        if let Ok(mut permissions) = file.metadata().map(|metadata| metadata.permissions()) {
-            permissions.set_readonly(access.mode & 0o222 == 0);
-            let _ = file.set_permissions(permissions);
-        }
-        Ok(())
+    pub fn set_access(_: &File, path: &Path, access: &Access) -> io::Result<()> {
+        set_access_at(path, access)
     }
 
-    pub fn copy_attributes(_: &Path, _: &File) {}
-
     /// OneDrive marks its folders read-only, and such a folder cannot be removed.
-    pub fn set_folder_access(path: &Path, access: Access) -> io::Result<()> {
-        if let Some(mut permissions) = path.metadata().ok().filter(Metadata::is_dir).map(|it| it.permissions()) {
+    pub fn set_access_at(path: &Path, access: &Access) -> io::Result<()> {
+        access.attributes.iter().for_each(|attributes| attributes.apply(path));
+        if let Ok(mut permissions) = path.metadata().map(|metadata| metadata.permissions()) {
             permissions.set_readonly(access.mode & 0o222 == 0);
             let _ = std::fs::set_permissions(path, permissions);
         }
@@ -212,7 +245,7 @@ mod system {
 }
 
 /// Only root may give a link away, so a failure leaves it the user's own.
-pub fn set_link_owner(link: &std::path::Path, owner: Option<(u32, u32)>) {
+pub fn set_link_owner(link: &Path, owner: Option<(u32, u32)>) {
     #[cfg(unix)]
     if let Some((user, group)) = owner {
         let _ = std::os::unix::fs::lchown(link, Some(user), Some(group));

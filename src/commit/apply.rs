@@ -5,9 +5,10 @@ use std::fs::{self, Metadata, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::access::{self, Access};
+use super::access::{self, Access, OWNER_RIGHTS};
 use super::content::{Content, Storage};
 use super::delta;
+use super::hard_links::HardLinks;
 use super::merge::Reversal;
 use super::path_state::{self, PathState};
 use super::record::{Record, sync_folder};
@@ -18,21 +19,19 @@ use crate::error::{Code, Error, Result};
 use crate::fs::durable;
 use crate::fs::paths::Resolver;
 use crate::fs::spelling::is_stored_as;
-
-/// What the owner needs to fill or empty a folder.
-const OWNER_RIGHTS: u32 = 0o700;
+use crate::fs::writers::Writers;
 
 /// Checks that nothing changed since the plan was made, and decides how each file is written and stored. Returns
 /// each step's file as it was at the check.
 pub fn prepare(steps: &mut [Step], resolver: &Resolver, deadline: &Deadline) -> Result<Vec<Option<SizeAndTime>>> {
     let failed = |error| Error::io("check", "the files before changing them", &error);
-    let (moves, mut stamps) = (Moves::of(steps), vec![]);
+    let (moves, writers, mut stamps) = (Moves::of(steps), Writers::default(), vec![]);
     for (index, step) in steps.iter_mut().enumerate() {
         let (origin, is_edit) = (moves.origin(index, step.path()), step.is_edit());
         let metadata = origin.symlink_metadata().ok();
         stamps.push(metadata.as_ref().and_then(SizeAndTime::of));
         if let (Step::Set { in_place, .. }, Some(metadata), true) = (step, metadata, is_edit) {
-            *in_place = access::must_write_in_place(&origin, &metadata);
+            *in_place = access::must_write_in_place(&origin, &metadata) || writers.have_open(&origin, &metadata);
         }
     }
     if let Some(path) = first_mismatch(steps, deadline).map_err(failed)? {
@@ -71,12 +70,14 @@ impl Applier<'_> {
         let (steps, moves) = (&self.record.steps, Moves::of(&self.record.steps));
         let can_stage_ahead = |index: &usize| {
             let step = &steps[*index];
-            matches!(step, Step::Set { in_place: false, .. }) && step.is_edit() && !moves.affect(step.path())
+            matches!(step, Step::Set { in_place: false, sets_access: false, .. })
+                && step.is_edit()
+                && !moves.affect(step.path())
         };
         let (staged, others): (Vec<usize>, Vec<usize>) = (0..steps.len()).partition(can_stage_ahead);
         for &index in &staged {
             if let Step::Set { path, after, .. } = &steps[index] {
-                let written = stage(path, after, &self.record.temporary(index), self.deadline);
+                let written = stage(after, current_access(path), &self.record.temporary(index), self.deadline);
                 written.map_err(|error| self.failure(path, &error))?;
                 self.reached.staged.insert(index);
             }
@@ -84,15 +85,16 @@ impl Applier<'_> {
         self.deadline.check()?;
         for step in steps {
             if let Step::Set { path, before: PathState::Folder { access: Some(access) }, .. } = step {
-                unlock_folder(path, *access);
+                unlock_folder(path, access);
             }
         }
+        let links = HardLinks::after(steps);
         for index in others.into_iter().chain(staged) {
-            self.apply_step(index)?;
+            self.apply_step(index, &links)?;
         }
         for step in steps.iter().rev() {
             if let Step::Set { path, after: PathState::Folder { access: Some(access) }, .. } = step {
-                access::set_folder_access(path, *access).map_err(|error| self.failure(path, &error))?;
+                access::set_access_at(path, access).map_err(|error| self.failure(path, &error))?;
             }
         }
         let folders: BTreeSet<_> = steps.iter().flat_map(Step::paths).filter_map(Path::parent).collect();
@@ -100,7 +102,7 @@ impl Applier<'_> {
         Ok(())
     }
 
-    fn apply_step(&mut self, index: usize) -> Result<()> {
+    fn apply_step(&mut self, index: usize, links: &HardLinks) -> Result<()> {
         let step = &self.record.steps[index];
         let (path, temporary) = (step.path(), self.record.temporary(index));
         let has_changed = match step {
@@ -113,15 +115,15 @@ impl Applier<'_> {
         }
         // These can fail half way.
         let makes_folder = matches!(step, Step::Set { after: PathState::Folder { .. }, .. }) && !path.exists();
-        if makes_folder || matches!(step, Step::Set { in_place: true, .. } | Step::Append(_) | Step::Truncate(_)) {
+        let has_parts = matches!(step, Step::Set { in_place: true, .. } | Step::Set { sets_access: true, .. });
+        if makes_folder || has_parts || matches!(step, Step::Append(_) | Step::Truncate(_)) {
             self.reached.begun.insert(index);
         }
         let outcome = match step {
             _ if self.reached.staged.contains(&index) => replace_with_staged(&temporary, path),
-            Step::Set { before, after, in_place, .. } => {
-                let stamp = self.stamps[index];
-                Transition { path, before, after, in_place: *in_place, temporary: &temporary, stamp }
-                    .make(self.deadline)
+            &Step::Set { ref before, ref after, in_place, sets_access, .. } => {
+                let (temporary, stamp) = (&*temporary, self.stamps[index]);
+                Transition { path, before, after, in_place, sets_access, temporary, stamp, links }.make(self.deadline)
             }
             Step::Move { from, to, .. } if is_respelling(from, to) => {
                 self.reached.begun.insert(index);
@@ -155,9 +157,9 @@ fn taken() -> io::Error {
 }
 
 /// Nothing can be removed from a read-only folder. If this fails, so does the step that needs it.
-pub fn unlock_folder(path: &Path, access: Access) {
+pub fn unlock_folder(path: &Path, access: &Access) {
     if access.mode & OWNER_RIGHTS != OWNER_RIGHTS {
-        let _ = access::set_folder_access(path, Access { mode: access.mode | OWNER_RIGHTS, owner: None, ..access });
+        let _ = access::set_access_at(path, &Access { owner: None, ..access.unlocked() });
     }
 }
 
@@ -169,7 +171,7 @@ fn has_outgrown_its_copy(source: &Path, steps: &[Step]) -> bool {
             && let Storage::Disk { path, .. } = &content.storage
             && path.starts_with(source)
         {
-            copied.insert(path, SizeAndTime(content.length, access.and_then(|access| access.modified)));
+            copied.insert(path, SizeAndTime(content.length, access.as_ref().and_then(|access| access.modified)));
         }
     }
     let is_new = |(path, metadata): (PathBuf, Metadata)| {
@@ -198,23 +200,38 @@ pub struct Transition<'a> {
     pub before: &'a PathState,
     pub after: &'a PathState,
     pub in_place: bool,
+    pub sets_access: bool,
     pub temporary: &'a Path,
     /// The file when it was last seen to be `before`.
     pub stamp: Option<SizeAndTime>,
+    pub links: &'a HardLinks<'a>,
 }
 
 impl Transition<'_> {
     pub fn make(&self, deadline: &Deadline) -> io::Result<()> {
         let Self { path, temporary, .. } = *self;
+        let new_access = self.after.access().filter(|_| self.sets_access);
+        let set_access = || new_access.map_or(Ok(()), |access| access::set_access_at(path, access));
         match (self.before, self.after) {
-            (_, PathState::File { content, .. }) if self.in_place => overwrite(path, content),
+            (before, after) if self.sets_access && before.is_like(after) => set_access(),
+            (_, PathState::File { content, .. }) if self.in_place => {
+                overwrite(path, content).and_then(|()| set_access())
+            }
             (PathState::File { .. }, PathState::File { .. }) => {
-                stage(path, self.after, temporary, deadline)?;
+                stage(self.after, current_access(path).filter(|_| new_access.is_none()), temporary, deadline)?;
                 // Staging takes long enough for another program to save the file.
-                if SizeAndTime::at(path) == self.stamp { replace_with_staged(temporary, path) } else { Err(taken()) }
+                match SizeAndTime::at(path) == self.stamp {
+                    true if self.sets_access => durable::rename(temporary, path),
+                    true => replace_with_staged(temporary, path),
+                    false => Err(taken()),
+                }
             }
             (_, PathState::File { .. }) => {
-                stage(path, self.after, temporary, deadline)?;
+                // A disk that has no hard links gets a copy.
+                if self.links.other_name(self.after).is_some_and(|other| fs::hard_link(other, path).is_ok()) {
+                    return Ok(());
+                }
+                stage(self.after, None, temporary, deadline)?;
                 rename_without_replacing(temporary, path)
             }
             (_, PathState::Link { target, owner, is_to_folder }) => {
@@ -224,7 +241,7 @@ impl Transition<'_> {
                 fs::create_dir(path)?;
                 if let Some(access) = access {
                     // It gets its own mode once its contents are in.
-                    access::set_folder_access(path, Access { mode: access.mode | OWNER_RIGHTS, ..*access })?;
+                    access::set_access_at(path, &access.unlocked())?;
                 }
                 Ok(())
             }
@@ -240,17 +257,20 @@ impl Transition<'_> {
     }
 }
 
-/// Writes a file's next state to `temporary`, with the identity of the file that it will replace.
-fn stage(path: &Path, state: &PathState, temporary: &Path, deadline: &Deadline) -> io::Result<()> {
+/// What an edited file keeps.
+fn current_access(path: &Path) -> Option<Access> {
+    Access::at(path).map(|access| Access { modified: None, ..access })
+}
+
+/// Writes a file's next state to `temporary`, with the `kept` rights of the file that it will replace, or else its own.
+fn stage(state: &PathState, kept: Option<Access>, temporary: &Path, deadline: &Deadline) -> io::Result<()> {
     let PathState::File { content, access } = state else { return Ok(()) };
-    let replaced = path_state::metadata(path)?.map(|metadata| Access { modified: None, ..access::access(&metadata) });
-    let access = replaced.or(*access);
+    let access = kept.as_ref().or(access.as_ref());
     let mut file = access::create_new(temporary, access.is_some())?;
     content.write_to(&mut file, deadline)?;
     if let Some(access) = access {
         let _ = access.modified.map(|time| file.set_modified(time));
-        access::copy_attributes(path, &file);
-        access::set_access(&file, access)?;
+        access::set_access(&file, temporary, access)?;
     }
     durable::sync_all(&file)
 }
@@ -271,7 +291,11 @@ fn overwrite(path: &Path, content: &Content) -> io::Result<()> {
     // Damage in a journal shows only once all of it is read, which must be before the file is touched.
     content.write_to(&mut io::sink(), &Deadline::default())?;
     let mut file = OpenOptions::new().write(true).open(path)?;
+    let old_length = file.metadata()?.len();
     content.write_to(&mut file, &Deadline::default())?;
-    file.set_len(content.length)?;
+    // Otherwise it could only cut off what another program has just appended.
+    if content.length < old_length {
+        file.set_len(content.length)?;
+    }
     durable::sync_all(&file)
 }

@@ -33,7 +33,9 @@ impl Footprint {
         let paths: HashSet<&Path> = steps.iter().flat_map(Step::paths).collect();
         let tops = paths.iter().filter(|path| !path.ancestors().skip(1).any(|above| paths.contains(above)));
         let edited = steps.iter().filter(|step| step.is_edit());
-        let hard_links = edited.filter_map(|step| access::shared_identity(&step.path().symlink_metadata().ok()?));
+        let hard_links = edited
+            .filter_map(|step| access::shared_identity(step.path(), &step.path().symlink_metadata().ok()?))
+            .map(|(device, number)| format!("inode {device} {number}"));
         // As text, which is how other servers read them.
         Self(tops.map(|path| path.to_string_lossy().into_owned()).chain(hard_links).map(PathBuf::from).collect())
     }

@@ -13,7 +13,7 @@ use super::rollback::{RolledBack, roll_back};
 use super::step::Step;
 use crate::deadline::Deadline;
 use crate::debug;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, fail};
 use crate::fs::paths::Resolver;
 use crate::text::reply::listed;
 
@@ -59,6 +59,21 @@ impl Committer {
         self.recovery.run(&self.journal, &self.claims, &recovery::Request { resolver, claim: None, will_report })
     }
 
+    /// Refuses a plan that no tool may make, and an unforced one that would cost the only copy of a deleted file.
+    pub fn check(&self, plan: &Plan) -> Result<()> {
+        plan.guard()?;
+        let Some(bytes) = plan.deletion_bytes().filter(|_| !plan.force) else { return Ok(()) };
+        let workspace = plan.resolver.workspace().display().to_string();
+        match describe_deletions(&self.history().displaced_by(&workspace, bytes), &workspace) {
+            None => Ok(()),
+            Some(lost) => fail!(
+                TooLarge,
+                "The undo history is full, so nothing was changed. To keep this deletion, it would have to give up \
+                 {lost} for good. If that is fine, delete with force."
+            ),
+        }
+    }
+
     /// Plans without a claim, so that a slow refusal holds nobody up. If a file changed meanwhile, it plans
     /// again while holding one. Returns the change's summary, unless there was nothing to do.
     pub fn transact<'a, Extra>(
@@ -75,7 +90,7 @@ impl Committer {
             if plan.steps.is_empty() {
                 return Ok((None, extra));
             }
-            plan.guard()?;
+            self.check(&plan)?;
             let footprint = Footprint::of(&plan.steps);
             let claim = match held.take().filter(|claim| claim.footprint == footprint) {
                 Some(claim) => claim,
@@ -107,6 +122,7 @@ impl Committer {
         let _timer = debug::Timer::start(|| format!("committing {} steps", plan.steps.len()));
         let Context { resolver, deadline, .. } = *context;
         let mut record = Record::new(context.tool, resolver, plan.steps, &plan.undoes);
+        record.is_forced = plan.force;
         let stamps = apply::prepare(&mut record.steps, resolver, deadline).map_err(Failure::Clean)?;
         let begun = self.journal.begin(&mut record, &claim.draft(), deadline);
         let pending = begun.map_err(|error| Failure::Clean(self.journal.error(&error)))?;
@@ -116,7 +132,9 @@ impl Committer {
         let error = match outcome {
             Ok(lost_deletions) => {
                 (context.on_steps)(&record.steps);
-                describe_losses(&lost_deletions, &record.summary.workspace).into_iter().for_each(context.notify);
+                if let Some(lost) = describe_deletions(&lost_deletions, &record.summary.workspace) {
+                    (context.notify)(format!("The undo history is full, so {lost} can no longer be undone."));
+                }
                 return Ok(record.summary);
             }
             Err(error) => error,
@@ -142,21 +160,11 @@ impl Committer {
     }
 }
 
-/// Says which recent deletions can no longer be undone, without another workspace's paths.
-fn describe_losses(lost: &[Summary], workspace: &str) -> Vec<String> {
-    let (own, others): (Vec<_>, Vec<_>) = lost.iter().partition(|summary| summary.workspace == workspace);
-    let mut notices = vec![];
-    if !own.is_empty() {
-        let changes = listed(own.iter().map(|summary| format!("{} ({})", summary.paths, summary.id)), 10);
-        notices.push(format!(
-            "The undo history is full, so a deletion of the last day can no longer be undone: {changes}"
-        ));
-    }
-    if !others.is_empty() {
-        let ids = listed(others.iter().map(|summary| &summary.id), 10);
-        notices.push(format!(
-            "The undo history of all workspaces is full, so a deletion of the last day in another one can no longer be undone: {ids}"
-        ));
-    }
-    notices
+/// Without another workspace's paths. `None` if there are none.
+fn describe_deletions(deletions: &[Summary], workspace: &str) -> Option<String> {
+    let describe = |summary: &Summary| match summary.workspace == workspace {
+        true => format!("{} ({})", summary.paths, summary.id),
+        false => format!("files in another workspace ({})", summary.id),
+    };
+    (!deletions.is_empty()).then(|| format!("the deletion of {}", listed(deletions.iter().map(describe), 10)))
 }

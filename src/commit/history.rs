@@ -1,7 +1,6 @@
 //! The records of finished changes. Each workspace has its own, with its own quota, in `workspaces/KEY/`. Version 1
 //! kept all workspaces' in `history/`, which is still read, and empties as its records grow old.
 
-use std::collections::HashSet;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,19 +9,22 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::quota;
 use super::record::{Record, Summary, records_in, sync_folder};
 use crate::fs::durable;
 use crate::fs::folders::create_private_folder;
 
 pub const MAX_WORKSPACE_BYTES: u64 = 256 << 20;
 const MAX_TOTAL_BYTES: u64 = 2 << 30;
+/// Other changes get the room that deletions leave, and always this part of the quota.
+const RESERVED_SHARE: u64 = 8;
 const MAX_AGE: Duration = Duration::from_secs(14 * 24 * 3600);
-/// A deletion younger than this outlasts edits, and is never dropped in silence.
-const RECENT: Duration = Duration::from_secs(24 * 3600);
+/// An empty folder that is newer may be about to get a record.
+const UNUSED_FOLDER_AGE: Duration = Duration::from_secs(24 * 3600);
 /// Listing the history costs more than a small edit, so it is not done for each.
 const PRUNE_INTERVAL: Duration = Duration::from_secs(60);
 const PRUNE_AFTER_BYTES: u64 = 4 << 20;
-/// The ending of a record that may hold the only copy of a file.
+/// The ending of a record that may hold the only copy of a file. Only age or a forced deletion drops one.
 const DELETION: &str = "deletion";
 
 /// Names a workspace in the journal's files and folders.
@@ -39,59 +41,46 @@ pub struct History {
 struct StoredRecord {
     file: PathBuf,
     bytes: u64,
-    is_recent_deletion: bool,
 }
 
-/// One workspace's records, while they are being pruned.
-struct Shelf {
-    /// The last is the next to go.
-    droppable: Vec<StoredRecord>,
-    bytes: u64,
+fn is_deletion(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| ending == DELETION)
 }
 
-impl Shelf {
-    /// Removes what is too old, and orders the rest: oldest out first, but never the newest, and recent deletions last
-    /// for as long as they take no more than half of the quota.
-    fn read(folder: &Path) -> Self {
-        let mut records = vec![];
-        for file in records_in(folder) {
-            let Ok(metadata) = file.metadata() else { continue };
-            let age = metadata.modified().ok().and_then(|time| time.elapsed().ok()).unwrap_or_default();
-            if age > MAX_AGE {
-                let _ = fs::remove_file(file);
-            } else {
-                let is_recent_deletion = age < RECENT && file.extension().is_some_and(|ending| ending == DELETION);
-                records.push(StoredRecord { file, bytes: metadata.len(), is_recent_deletion });
-            }
-        }
-        let bytes = records.iter().map(|record| record.bytes).sum();
-        records.pop();
+fn is_older(metadata: &fs::Metadata, age: Duration) -> bool {
+    metadata.modified().is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age))
+}
 
-        let mut deletions: Vec<_> = records.iter().rev().filter(|record| record.is_recent_deletion).collect();
-        // Records of about one size are spared newest first.
-        deletions.sort_by_key(|record| record.bytes.max(1).ilog2());
-        let (mut spared, mut spared_bytes) = (HashSet::new(), 0);
-        for record in deletions {
-            spared_bytes += record.bytes;
-            if spared_bytes <= MAX_WORKSPACE_BYTES / 2 {
-                spared.insert(record.file.clone());
-            }
+/// A folder's deletions, or else its other records, oldest first. Those that are too old are removed.
+fn stored_in(folder: &Path, are_deletions: bool) -> Vec<StoredRecord> {
+    let stored = |file: PathBuf| {
+        let metadata = file.metadata().ok()?;
+        if is_older(&metadata, MAX_AGE) {
+            let _ = fs::remove_file(file);
+            return None;
         }
-        records.sort_by_key(|record| spared.contains(&record.file));
-        records.reverse();
-        Self { droppable: records, bytes }
-    }
+        Some(StoredRecord { file, bytes: metadata.len() })
+    };
+    records_in(folder).into_iter().filter(|file| is_deletion(file) == are_deletions).filter_map(stored).collect()
+}
 
-    /// False if nothing is left to drop.
-    fn drop_one(&mut self, lost_deletions: &mut Vec<Summary>) -> bool {
-        let Some(record) = self.droppable.pop() else { return false };
-        let summary = record.is_recent_deletion.then(|| Summary::read(&record.file).ok()).flatten();
-        if fs::remove_file(&record.file).is_ok() {
-            lost_deletions.extend(summary);
-        }
-        self.bytes -= record.bytes;
-        true
-    }
+fn bytes_of(records: &[StoredRecord]) -> u64 {
+    records.iter().map(|record| record.bytes).sum()
+}
+
+/// Takes out of `records` those that must go for the rest to fit `room`.
+fn take_excess(records: &mut Vec<StoredRecord>, room: u64) -> Vec<StoredRecord> {
+    let dropped = quota::to_drop(&records.iter().map(|record| record.bytes).collect::<Vec<_>>(), room);
+    let mut indexes = 0..;
+    records.extract_if(.., |_| indexes.next().is_some_and(|index| dropped.binary_search(&index).is_ok())).collect()
+}
+
+fn remove(records: Vec<StoredRecord>) {
+    records.into_iter().for_each(|record| _ = fs::remove_file(record.file));
+}
+
+fn summaries_of(records: &[StoredRecord]) -> Vec<Summary> {
+    records.iter().filter_map(|record| Summary::read(&record.file).ok()).collect()
 }
 
 impl History {
@@ -111,7 +100,22 @@ impl History {
         fs::read_dir(self.folder.join("workspaces")).into_iter().flatten().flatten().map(|entry| entry.path())
     }
 
-    /// Moves a pending record in. Returns the recent deletions that had to make room for it.
+    /// The deletions that would have to make room for one more of this size.
+    pub(super) fn displaced_by(&self, workspace: &str, bytes: u64) -> Vec<Summary> {
+        summaries_of(&self.excess_deletions(&self.folder_of(workspace), bytes, MAX_TOTAL_BYTES))
+    }
+
+    fn excess_deletions(&self, own_folder: &Path, new_bytes: u64, max_total_bytes: u64) -> Vec<StoredRecord> {
+        let mut all = stored_in(own_folder, true);
+        let mut excess = take_excess(&mut all, MAX_WORKSPACE_BYTES.saturating_sub(new_bytes));
+        all.extend(self.workspace_folders().filter(|it| it != own_folder).flat_map(|it| stored_in(&it, true)));
+        all.sort_by(|left, right| left.file.file_name().cmp(&right.file.file_name()));
+        let room = max_total_bytes - max_total_bytes / RESERVED_SHARE;
+        excess.extend(take_excess(&mut all, room.saturating_sub(new_bytes)));
+        excess
+    }
+
+    /// Moves a pending record in. Returns the deletions that had to make room for it.
     pub(super) fn add(&self, pending: &Path, record: &Record) -> io::Result<Vec<Summary>> {
         let folder = self.folder_of(&record.summary.workspace);
         let name = pending.file_stem().unwrap_or_default().to_string_lossy();
@@ -121,68 +125,64 @@ impl History {
         if !folder.is_dir() {
             create_private_folder(&folder)?;
         }
+        let displaced = match record.is_forced && record.is_deletion() {
+            true => self.excess_deletions(&folder, record.undo_bytes, MAX_TOTAL_BYTES),
+            false => vec![],
+        };
         durable::rename(pending, &kept)?;
         sync_folder(&folder);
         if kept.metadata().is_ok_and(|metadata| metadata.len() > record.undo_bytes) {
             // If this fails, the record only takes more room.
             let _ = fs::OpenOptions::new().write(true).open(&kept).and_then(|file| file.set_len(record.undo_bytes));
         }
+        // Their files are back, so these hold no only copy any more.
+        for id in record.summary.undoes.iter().chain(&record.summary.also_undoes) {
+            if let Some(undone) = self.find(&record.summary.workspace, id).filter(|file| is_deletion(file)) {
+                let _ = fs::rename(&undone, undone.with_extension(""));
+            }
+        }
+        let lost = summaries_of(&displaced);
+        remove(displaced);
 
         let mut allowance = self.allowance.lock();
-        if let Some((since, left)) = allowance.as_mut()
-            && since.elapsed() < PRUNE_INTERVAL
-            && *left >= record.undo_bytes
-        {
-            *left -= record.undo_bytes;
-            return Ok(vec![]);
+        match allowance.as_mut() {
+            Some((since, left)) if since.elapsed() < PRUNE_INTERVAL && *left >= record.undo_bytes => {
+                *left -= record.undo_bytes;
+            }
+            _ => {
+                *allowance = Some((Instant::now(), PRUNE_AFTER_BYTES));
+                self.prune(MAX_TOTAL_BYTES, &kept);
+            }
         }
-        *allowance = Some((Instant::now(), PRUNE_AFTER_BYTES));
-        Ok(self.prune(MAX_TOTAL_BYTES, &folder))
+        Ok(lost)
     }
 
-    /// Holds each workspace to its quota, then all to the bound for the disk, at the cost of the fullest.
-    fn prune(&self, max_total_bytes: u64, own_folder: &Path) -> Vec<Summary> {
-        let (mut shelves, mut lost_deletions) = (vec![], vec![]);
+    /// Holds the workspace of the `newest` record to its quota, then all to the bound for the disk, at the cost of the
+    /// fullest. It drops no deletion, and not the newest.
+    fn prune(&self, max_total_bytes: u64, newest: &Path) {
+        let version_1_bytes = bytes_of(&stored_in(&self.version_1_folder(), false));
+        let (mut room, mut shelves) = (max_total_bytes.saturating_sub(version_1_bytes), vec![]);
         for folder in self.workspace_folders() {
-            let mut shelf = Shelf::read(&folder);
-            // Only a workspace's own changes make it drop a record, so that its own reply tells of that.
-            while folder == own_folder
-                && shelf.bytes > MAX_WORKSPACE_BYTES - PRUNE_AFTER_BYTES
-                && shelf.drop_one(&mut lost_deletions)
-            {}
-            let is_unused = || folder.metadata().and_then(|found| found.modified()).is_ok_and(is_older_than_a_day);
-            if shelf.bytes == 0 && is_unused() {
+            let (mut others, mut kept) = (stored_in(&folder, false), stored_in(&folder, true));
+            let reserve = (MAX_WORKSPACE_BYTES / RESERVED_SHARE).saturating_sub(PRUNE_AFTER_BYTES);
+            kept.extend(others.extract_if(.., |record| record.file == newest));
+            if newest.starts_with(&folder) {
+                let left = (MAX_WORKSPACE_BYTES - PRUNE_AFTER_BYTES).saturating_sub(bytes_of(&kept));
+                remove(take_excess(&mut others, left.max(reserve)));
+            }
+            if others.is_empty() && folder.metadata().is_ok_and(|it| is_older(&it, UNUSED_FOLDER_AGE)) {
+                // It stays if it holds deletions.
                 let _ = fs::remove_dir(&folder);
             }
-            shelves.push(shelf);
+            room = room.saturating_sub(bytes_of(&kept));
+            shelves.push(others);
         }
-        let version_1_bytes = Shelf::read(&self.version_1_folder()).bytes;
-        while version_1_bytes + shelves.iter().map(|shelf| shelf.bytes).sum::<u64>() > max_total_bytes {
-            // With many workspaces, their newest records alone could pass the bound.
-            if shelves.iter().all(|shelf| shelf.droppable.is_empty()) {
-                return self.drop_last_records(max_total_bytes, own_folder, lost_deletions);
-            }
-            let fullest =
-                shelves.iter_mut().filter(|shelf| !shelf.droppable.is_empty()).max_by_key(|shelf| shelf.bytes);
-            fullest.map(|shelf| shelf.drop_one(&mut lost_deletions));
+        shelves.sort_by_cached_key(|shelf| bytes_of(shelf));
+        let count = shelves.len();
+        for (index, mut shelf) in shelves.into_iter().enumerate() {
+            remove(take_excess(&mut shelf, room / (count - index) as u64));
+            room -= bytes_of(&shelf);
         }
-        lost_deletions
-    }
-
-    fn drop_last_records(&self, max_total_bytes: u64, own_folder: &Path, mut lost: Vec<Summary>) -> Vec<Summary> {
-        let mut all = Shelf { droppable: vec![], bytes: 0 };
-        for file in self.workspace_folders().flat_map(|folder| records_in(&folder)) {
-            let Ok(metadata) = file.metadata() else { continue };
-            all.bytes += metadata.len();
-            let is_recent_deletion = file.extension().is_some_and(|ending| ending == DELETION)
-                && !metadata.modified().is_ok_and(is_older_than_a_day);
-            if !file.starts_with(own_folder) {
-                all.droppable.push(StoredRecord { file, bytes: metadata.len(), is_recent_deletion });
-            }
-        }
-        all.droppable.sort_by_key(|record| record.bytes);
-        while all.bytes > max_total_bytes && all.drop_one(&mut lost) {}
-        lost
     }
 
     /// Looks in this workspace's history first, and then in the others'.
@@ -204,10 +204,6 @@ impl History {
     }
 }
 
-fn is_older_than_a_day(time: std::time::SystemTime) -> bool {
-    time.elapsed().is_ok_and(|age| age > RECENT)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -223,9 +219,19 @@ mod tests {
             }
         }
         let counts = || ["small", "large", "own"].map(|workspace| records_in(&history.folder_of(workspace)).len());
-        history.prune(200, &history.folder_of("own"));
+        let newest = history.folder_of("own").join("0-u0");
+        history.prune(200, &newest);
         assert_eq!(counts(), [2, 1, 1]);
-        history.prune(60, &history.folder_of("own"));
+        history.prune(70, &newest);
         assert_eq!(counts(), [1, 0, 1]);
+
+        // Another workspace's deletion outlasts any pruning, and is named when a new one would need its room.
+        let deletion = history.folder_of("large").join("9-u9.deletion");
+        fs::write(&deletion, [0; 100]).unwrap();
+        history.prune(70, &newest);
+        assert_eq!(counts(), [0, 1, 1]);
+        let displaced = |bytes| history.excess_deletions(&history.folder_of("own"), bytes, 160);
+        assert!(displaced(40).is_empty());
+        assert_eq!(displaced(41)[0].file, deletion);
     }
 }

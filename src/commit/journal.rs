@@ -70,7 +70,7 @@ impl Journal {
         let _ = fs::remove_file(pending);
     }
 
-    /// The point after which the change stands. Returns the recent deletions that the history dropped for it.
+    /// The point after which the change stands. Returns the deletions that the history dropped for it.
     pub fn finish(&self, pending: &Path, record: &Record) -> io::Result<Vec<Summary>> {
         if record.summary.can_undo {
             return self.history.add(pending, record);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::access::{self, Access};
+use super::access::{self, Access, Identity};
 use super::content::Content;
 use super::stored_path;
 use crate::deadline::Deadline;
@@ -71,7 +71,7 @@ impl PathState {
 
     pub fn at(path: &Path, deadline: &Deadline) -> io::Result<Self> {
         let Some(metadata) = metadata(path)? else { return Ok(Self::Missing) };
-        let access = Some(access::access(&metadata));
+        let access = Some(Access::of(path, &metadata));
         if metadata.is_symlink() {
             Ok(Self::Link {
                 target: fs::read_link(path)?,
@@ -98,6 +98,20 @@ impl PathState {
 
     pub fn content_mut(&mut self) -> Option<&mut Content> {
         if let Self::File { content, .. } = self { Some(content) } else { None }
+    }
+
+    pub fn access(&self) -> Option<&Access> {
+        if let Self::File { access, .. } | Self::Folder { access } = self { access.as_ref() } else { None }
+    }
+
+    pub fn set_access(&mut self, new: Option<Access>) {
+        if let Self::File { access, .. } | Self::Folder { access } = self {
+            *access = new;
+        }
+    }
+
+    pub fn identity(&self) -> Option<Identity> {
+        self.access()?.identity
     }
 
     /// The same kind with the same content, whatever the permissions.

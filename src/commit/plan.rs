@@ -100,7 +100,7 @@ impl<'a> Plan<'a> {
             return self.write(path, PathState::at(path.real(), self.deadline).map_err(failed)?, bytes);
         }
         self.remove(path)?;
-        let access = Some(Access { modified: None, ..access::access(&metadata) });
+        let access = Some(Access { modified: None, ..Access::of(path.real(), &metadata) });
         let after = PathState::File { content: Content::of(bytes), access };
         self.steps.push(Step::set(path.real().to_owned(), PathState::Missing, after));
         Ok(())
@@ -141,7 +141,7 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    /// With `is_move`, owners and times are kept too.
+    /// With `is_move`, owners, times and hard links are kept too.
     pub fn copy(&mut self, from: &Resolved, to: &Resolved, is_move: bool) -> Result<()> {
         for found in path_state::tree(from.real()) {
             let failed = |error| from.error("copy", &error);
@@ -151,7 +151,7 @@ impl<'a> Plan<'a> {
                 &mut state
                 && !is_move
             {
-                (access.owner, access.modified) = (None, None);
+                (access.owner, access.modified, access.identity) = (None, None, None);
             }
             let inside = path.strip_prefix(from.real()).unwrap_or(&path);
             self.steps.push(Step::set(to.real().iter().chain(inside).collect(), PathState::Missing, state));
@@ -167,7 +167,6 @@ impl<'a> Plan<'a> {
         self.steps.push(Step::Move { from: from.real().to_owned(), to: to.to_owned(), digest });
     }
 
-    /// What no tool may do, whichever one made the plan.
     /// The folders that it moves or removes, and perhaps some files.
     pub fn vacated(&self) -> impl Iterator<Item = &Path> {
         let vacates = |step: &&Step| {
@@ -179,13 +178,25 @@ impl<'a> Plan<'a> {
         self.steps.iter().filter(vacates).map(Step::path)
     }
 
-    pub fn guard(&self) -> Result<()> {
+    /// What no tool may do, whichever one made the plan.
+    pub(super) fn guard(&self) -> Result<()> {
         self.guard_paths(&self.steps)?;
+        if self.old_bytes() > MAX_WORKSPACE_BYTES && !self.force { Err(too_large_to_undo()) } else { Ok(()) }
+    }
+
+    /// About how large its record will be, if it deletes a file.
+    pub(super) fn deletion_bytes(&self) -> Option<u64> {
+        let is_kept = !self.steps.iter().any(|step| matches!(step, Step::Discard { .. }));
+        (is_kept && self.steps.iter().any(Step::deletes_file))
+            .then(|| self.old_bytes() + STEP_BYTES * self.steps.len() as u64)
+    }
+
+    fn old_bytes(&self) -> u64 {
         let old_bytes = self.steps.iter().filter_map(|step| match step {
             Step::Set { before, .. } => before.content().map(|content| content.length),
             _ => None,
         });
-        if old_bytes.sum::<u64>() > MAX_WORKSPACE_BYTES && !self.force { Err(too_large_to_undo()) } else { Ok(()) }
+        old_bytes.sum()
     }
 
     fn guard_paths(&self, steps: &[Step]) -> Result<()> {

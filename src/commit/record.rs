@@ -1,6 +1,6 @@
 //! The record of one change, as the journal stores it.
 //!
-//! Format, version 2: a line of JSON with the [`Summary`], a line of JSON with the steps, then for each step in order
+//! Format, version 3: a line of JSON with the [`Summary`], a line of JSON with the steps, then for each step in order
 //! what undo needs: the file as it was before, or its delta, or the appended text. Until the change is complete, the
 //! whole old and new bytes of each file that is written in place follow, if they are not there yet, since a write that
 //! was cut short can only be recognised from both. Each rollback that does not finish adds a line: a JSON list of the
@@ -8,7 +8,8 @@
 //!
 //! A step's `reversal`, for merging, and a summary's `also_undoes` are optional.
 //!
-//! Version 1 has no deltas and no appends, and the new bytes of a file that is written in place follow its old ones.
+//! Version 2 has no `attributes`, `identity` or `sets_access`.
+//! Version 1 has no deltas and no appends either, and the new bytes of a file that is written in place follow its old ones.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -26,7 +27,7 @@ use crate::fs::durable;
 use crate::fs::paths::Resolver;
 use crate::text::reply::listed;
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
@@ -67,6 +68,8 @@ pub struct Record {
     pub remaining: Option<BTreeSet<usize>>,
     /// How much of its file undo needs.
     pub undo_bytes: u64,
+    /// The caller has agreed that earlier deletions make room for it. This is not stored.
+    pub is_forced: bool,
 }
 
 /// The contents that a record's file holds, in its order.
@@ -95,14 +98,12 @@ impl Record {
             also_undoes: undoes.iter().skip(1).map(|undone| undone.id.clone()).collect(),
             can_undo: !steps.iter().any(|step| matches!(step, Step::Discard { .. })),
         };
-        Self { summary, steps, remaining: None, undo_bytes: 0 }
+        Self { summary, steps, remaining: None, undo_bytes: 0, is_forced: false }
     }
 
     /// Whether it may hold the only copy of a file.
     pub fn is_deletion(&self) -> bool {
-        let deletes =
-            |step: &Step| matches!(step, Step::Set { before: PathState::File { .. }, after: PathState::Missing, .. });
-        self.summary.can_undo && self.summary.undoes.is_none() && self.steps.iter().any(deletes)
+        self.summary.can_undo && self.summary.undoes.is_none() && self.steps.iter().any(Step::deletes_file)
     }
 
     fn stored(&mut self) -> Stored<'_> {
@@ -168,7 +169,7 @@ impl Record {
         let mut reader = BufReader::new(File::open(file)?);
         let summary = Summary::read_from(&mut reader)?;
         let steps = serde_json::from_slice(&read_line(&mut reader)?)?;
-        let mut record = Self { summary, steps, remaining: None, undo_bytes: 0 };
+        let mut record = Self { summary, steps, remaining: None, undo_bytes: 0, is_forced: false };
         let end = record.locate(file, reader.stream_position()?, is_pending);
         if end > reader.get_ref().metadata()?.len() {
             return Err(cut_short());

@@ -74,10 +74,14 @@ pub fn plan(mut earlier: BTreeMap<PathBuf, Earlier>, plan: &mut Plan) -> Result<
         if !found.is_like(&state) {
             keep_in_memory(&mut state, &earlier, plan).map_err(|error| failed(path, error))?;
         }
-        if is_same_kind(&found, &state) && (found.is_like(&state) || found.content().is_some()) {
+        // Another file has taken the place of one name of a hard-linked one.
+        let must_link = wanted.now_at.is_none() && state.identity().is_some() && state.identity() != found.identity();
+        if is_same_kind(&found, &state) && (found.is_like(&state) || found.content().is_some()) && !must_link {
             let current = from.unwrap_or(path);
             let digest = state.content().map(|content| content.digest.clone());
-            if !found.is_like(&state) {
+            if found.access().zip(state.access()).is_some_and(|(found, wanted)| !found.grants_as(wanted)) {
+                writes.push(Step::set_with_access(current.clone(), found, state));
+            } else if !found.is_like(&state) {
                 check_writable(current, &resolver.show(current))?;
                 writes.push(edit(current, found, state, wanted.appended, plan).map_err(|error| failed(path, error))?);
             }

@@ -99,8 +99,14 @@ impl<'a> Rewind<'a> {
         let (deadline, others, path) = (self.deadline, self.others, step.path());
         let differs = |why: &str| Ok(Err((path, why.to_owned())));
         match step {
-            Step::Set { before, after, delta, reversal, .. } => {
+            Step::Set { before, after, delta, reversal, sets_access, .. } => {
                 let (now, mut wanted) = (self.at(path)?, before.clone());
+                match (step.is_edit(), sets_access) {
+                    (true, false) => wanted.set_access(now.state.access().cloned()),
+                    // A merge, below, changes only the bytes.
+                    (true, true) => now.state.set_access(before.access().cloned()),
+                    (false, _) => {}
+                }
                 now.appended = None;
                 if now.state.is_like(after) {
                     if let (Some(delta), Some(wanted), Some(base)) = (delta, wanted.content_mut(), now.state.content())

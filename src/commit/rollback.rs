@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::apply::{Reached, Transition, rename_without_replacing, respell, unlock_folder};
 use super::content::Storage;
+use super::hard_links::HardLinks;
 use super::journal::Journal;
 use super::path_state::{PathState, exists};
 use super::record::Record;
@@ -42,17 +43,17 @@ pub fn roll_back(
             && !is_behind_link(step)
             && path.symlink_metadata().is_ok_and(|now| now.is_dir() && access::access(&now).mode == access.mode)
         {
-            unlock_folder(path, *access);
+            unlock_folder(path, access);
         }
     }
-    let (mut remaining, mut first_error) = (BTreeSet::new(), None);
+    let (mut remaining, mut first_error, links) = (BTreeSet::new(), None, HardLinks::before(&record.steps));
     let (mut stuck, mut above_stuck) = (HashSet::<&Path>::new(), HashSet::<&Path>::new());
     for index in (0..record.steps.len()).rev().filter(is_due) {
         let step = &record.steps[index];
         let must_wait =
             step.paths().any(|path| above_stuck.contains(path) || path.ancestors().any(|above| stuck.contains(above)));
         if !must_wait {
-            match take_back(record, index, has_begun(index)) {
+            match take_back(record, index, has_begun(index), &links) {
                 Ok(true) => continue,
                 Ok(false) => {
                     outcome.left_alone.extend(step.paths().last().map(Path::to_owned));
@@ -75,9 +76,9 @@ pub fn roll_back(
         if let Step::Set { path, before: PathState::Folder { access: Some(access) }, .. } = step
             && is_due(&index)
             && !is_behind_link(step)
-            && !path.is_symlink()
+            && path.symlink_metadata().is_ok_and(|now| now.is_dir())
         {
-            access::set_folder_access(path, *access)?;
+            access::set_access_at(path, access)?;
         }
     }
     outcome.left_alone.extend(not_restored(record, has_begun));
@@ -142,7 +143,7 @@ fn is_behind_link(step: &Step) -> bool {
 }
 
 /// False if it saw that someone else has been there since.
-fn take_back(record: &Record, index: usize, has_begun: bool) -> io::Result<bool> {
+fn take_back(record: &Record, index: usize, has_begun: bool, links: &HardLinks) -> io::Result<bool> {
     let (step, temporary) = (&record.steps[index], record.temporary(index));
     if is_behind_link(step) {
         return Ok(!has_begun);
@@ -152,7 +153,7 @@ fn take_back(record: &Record, index: usize, has_begun: bool) -> io::Result<bool>
     }
     match step {
         _ if !has_begun => {}
-        Step::Set { .. } => unset(step, &temporary).inspect_err(|_| _ = std::fs::remove_file(&temporary))?,
+        Step::Set { .. } => unset(step, &temporary, links).inspect_err(|_| _ = std::fs::remove_file(&temporary))?,
         Step::Move { from, .. } if exists(&temporary)? => rename_without_replacing(&temporary, from)?,
         Step::Move { from, to, .. } if is_respelling(from, to) && !is_stored_as(from) => respell(to, from, &temporary)?,
         Step::Move { from, to, digest } if !exists(from)? => {
@@ -177,23 +178,28 @@ fn take_back(record: &Record, index: usize, has_begun: bool) -> io::Result<bool>
 }
 
 /// Takes a `Set` step back if the path holds what it wrote. The caller finds out what was left.
-fn unset(step: &Step, temporary: &Path) -> io::Result<()> {
-    let Step::Set { path, before, after, in_place, delta, .. } = step else { return Ok(()) };
+fn unset(step: &Step, temporary: &Path, links: &HardLinks) -> io::Result<()> {
+    let &Step::Set { ref path, ref before, ref after, in_place, ref delta, sets_access, .. } = step else {
+        return Ok(());
+    };
     let (stamp, deadline) = (SizeAndTime::at(path), Deadline::default());
     let now = PathState::at(path, &deadline)?;
-    if now.is_like(before) || !(now.is_like(after) || *in_place && is_torn(&now, before, after)?) {
+    if now.is_like(before) {
+        return before.access().filter(|_| sets_access).map_or(Ok(()), |access| access::set_access_at(path, access));
+    }
+    if !(now.is_like(after) || in_place && is_torn(&now, before, after)?) {
         return Ok(());
     }
     let mut restored = before.clone();
     if let (Some(wanted), Some(delta), Some(base)) = (restored.content_mut(), delta, now.content())
-        && !*in_place
+        && !in_place
         && !matches!(wanted.storage, Storage::Memory(_))
     {
         delta::restore(wanted, delta, base, &deadline)?;
     }
     use io::ErrorKind::{AlreadyExists, DirectoryNotEmpty, NotFound};
-    match (Transition { path, before: after, after: &restored, in_place: *in_place, temporary, stamp }).make(&deadline)
-    {
+    let back = Transition { path, before: &now, after: &restored, in_place, sets_access, temporary, stamp, links };
+    match back.make(&deadline) {
         // Someone else has just saved the file, or filled or removed the folder.
         Err(error) if matches!(error.kind(), AlreadyExists | DirectoryNotEmpty | NotFound) => {
             let _ = std::fs::remove_file(temporary);

@@ -26,6 +26,9 @@ pub enum Step {
         /// Takes the edit out of a file that has changed since.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         reversal: Option<Box<Reversal>>,
+        /// A file that stays gets the rights of `after`. Otherwise it keeps those that it has.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        sets_access: bool,
     },
     Move {
         #[serde(with = "stored_path")]
@@ -47,7 +50,17 @@ pub enum Step {
 
 impl Step {
     pub fn set(path: PathBuf, before: PathState, after: PathState) -> Self {
-        Self::Set { path, before, after, in_place: false, delta: None, reversal: None }
+        Self::Set { path, before, after, in_place: false, delta: None, reversal: None, sets_access: false }
+    }
+
+    /// For a file or folder that stays, and gets the rights of `after` too.
+    pub fn set_with_access(path: PathBuf, before: PathState, after: PathState) -> Self {
+        Self::Set { path, before, after, in_place: false, delta: None, reversal: None, sets_access: true }
+    }
+
+    /// Whether it takes a file away, so that its record may hold the only copy.
+    pub fn deletes_file(&self) -> bool {
+        matches!(self, Self::Set { before: PathState::File { .. }, after: PathState::Missing, .. })
     }
 
     /// The path that it changes; of a move, the source.
@@ -86,8 +99,8 @@ impl Step {
     /// `None` for what cannot be undone. A reversed step keeps its delta, which then gives `after` from `before`.
     pub fn reversed(self) -> Option<Self> {
         match self {
-            Self::Set { path, before, after, delta, .. } => {
-                Some(Self::Set { path, before: after, after: before, in_place: false, delta, reversal: None })
+            Self::Set { path, before: after, after: before, delta, sets_access, .. } => {
+                Some(Self::Set { path, before, after, in_place: false, delta, reversal: None, sets_access })
             }
             Self::Move { from, to, digest } => Some(Self::Move { from: to, to: from, digest }),
             Self::Discard { .. } => None,

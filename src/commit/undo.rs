@@ -51,6 +51,7 @@ fn reverse(record: &Record, plan: &mut Plan) -> Result<()> {
         }
         load_contents(&mut step, &origin, plan).map_err(|error| Error::io("undo", &record.summary.id, &error))?;
         let (removes, makes) = match &step {
+            Step::Set { sets_access: true, .. } => (None, None),
             Step::Set { path, before: PathState::Folder { .. }, .. } if holds_more_than(path, &gone) => continue,
             Step::Set { path, after: PathState::Missing, .. } => (Some(path), None),
             Step::Set { path, .. } if !step.is_edit() => (None, Some(path)),

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use super::content::digest;
 use super::path_state::PathState;
 use super::plan::{Plan, check_writable};
+use super::rights::Rights;
 use super::step::Step;
 use crate::documents;
 use crate::edit::diff::Diff;
@@ -87,6 +88,7 @@ pub struct WorkspaceEdit {
     pub moves: Vec<Move>,
     /// Made first, so a move can take a deleted file's place.
     pub deletions: Vec<Resolved>,
+    pub rights: Vec<Rights>,
 }
 
 impl From<Vec<Rewrite>> for WorkspaceEdit {
@@ -104,7 +106,7 @@ impl WorkspaceEdit {
         for Rewrite { path, before, after, is_append, .. } in &self.rewrites {
             if before.is_none()
                 && !plan.force
-                && documents::is_named_as_one(path.real())
+                && documents::needs_packed_bytes(path.real())
                 && !documents::is_packed(&after.bytes, path.real())
             {
                 fail!(
@@ -118,6 +120,7 @@ impl WorkspaceEdit {
                 None => plan.write(path, before.map_or(PathState::Missing, PathState::file), &after.bytes)?,
             }
         }
+        self.rights.iter().try_for_each(|rights| rights.lower(plan))?;
         for Move { from, to, method } in &self.moves {
             plan.make_parent(to)?;
             let rewrite = self.rewrites.iter().find(|rewrite| rewrite.path == *from);

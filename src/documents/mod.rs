@@ -21,6 +21,8 @@ pub const MAX_DOCUMENT_BYTES: u64 = 128 << 20;
 /// The endings of those with text. An archive has only a list of names.
 const DOCUMENTS: [&str; 10] = ["pdf", "docx", "docm", "xlsx", "xlsm", "pptx", "odt", "ods", "odp", "gz"];
 const ARCHIVES: [&str; 3] = ["zip", "tar", "tgz"];
+/// Formats that nothing here reads, and that no text can stand in for.
+const UNREAD: [&str; 11] = ["xls", "doc", "ppt", "xlsb", "xltx", "dotx", "ppsx", "pptm", "epub", "7z", "rar"];
 /// Office's older container, which it still uses to encrypt.
 const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 
@@ -31,6 +33,11 @@ fn has_ending(path: &Path, endings: &[&str]) -> bool {
 /// A document or an archive, by its name alone.
 pub fn is_named_as_one(path: &Path) -> bool {
     has_ending(path, &DOCUMENTS) || has_ending(path, &ARCHIVES)
+}
+
+/// Whether its name promises a format that plain text is not.
+pub fn needs_packed_bytes(path: &Path) -> bool {
+    is_named_as_one(path) || has_ending(path, &UNREAD)
 }
 
 pub fn is_named_as_archive(path: &Path) -> bool {

@@ -15,3 +15,4 @@ pub mod scope;
 pub mod spelling;
 pub mod stamps;
 pub mod walk;
+pub mod writers;

@@ -29,8 +29,6 @@ pub struct Hunk<'a> {
     /// In a unified diff they only choose among matches.
     pub are_anchors_hints: bool,
     pub is_at_end: bool,
-    /// It ends the patch in the middle of a change, well short of its header's count.
-    pub seems_cut: bool,
 }
 
 impl<'a> Hunk<'a> {
@@ -68,7 +66,7 @@ impl<'a> Hunk<'a> {
         let unmark =
             |line: &HunkLine<'a>| if is_marked(line) { HunkLine { text: line.written, ..*line } } else { *line };
         let lines = self.lines.iter().any(is_marked).then(|| self.lines.iter().map(unmark).collect())?;
-        Some(Self { lines, anchors: self.anchors.clone(), seems_cut: false, ..*self })
+        Some(Self { lines, anchors: self.anchors.clone(), ..*self })
     }
 
     pub fn side(&self, side: Side) -> impl Iterator<Item = &HunkLine<'a>> {

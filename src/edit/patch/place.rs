@@ -116,11 +116,6 @@ impl<'a> Placer<'a> {
     fn place(&mut self, hunk: &Hunk, later: &[Hunk]) -> Result<()> {
         let lines = self.lines;
         let (old, new) = (hunk.text(Side::Old), hunk.text(Side::New));
-        if hunk.seems_cut {
-            self.edit
-                .remarks
-                .push("has far fewer lines than its @@ line counts. If it was cut short, undo it.".to_owned());
-        }
         if hunk.side(Side::Old).next().is_none() || lines.text().is_empty() && old.is_empty() {
             return self.insert(hunk, &new);
         }

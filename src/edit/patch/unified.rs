@@ -27,6 +27,10 @@ struct Part<'a> {
     operation: Option<Operation>,
     /// After `---` and `+++`.
     paths: Option<(String, String)>,
+    /// Whether each has the time with which `diff -N` marks a file that is not there.
+    is_at_epoch: [bool; 2],
+    /// What `diff -N` means by that.
+    implied: Option<Operation>,
     becomes_executable: Option<bool>,
     hunks: Vec<Hunk<'a>>,
 }
@@ -67,12 +71,12 @@ impl<'a> Part<'a> {
     }
 
     fn finish(self) -> Result<FilePatch<'a>> {
-        let Self { git_path, operation, paths, becomes_executable, hunks } = self;
+        let Self { git_path, operation, paths, implied, becomes_executable, hunks, .. } = self;
         let (path, operation) = match (git_path, operation, paths) {
             (Some(path), Some(operation), _) => (path, operation),
             (git_path, _, Some((old, new))) => {
                 let (path, operation) = operation_of(&old, &new)?;
-                (git_path.unwrap_or(path), operation)
+                (git_path.unwrap_or(path), implied.filter(|_| operation == Operation::Edit).unwrap_or(operation))
             }
             (Some(path), None, None) => (path, Operation::Edit),
             (None, _, None) => fail!(InvalidArgument, "A part of the patch has no '--- PATH' and '+++ PATH' lines."),
@@ -96,6 +100,21 @@ fn operation_of(old: &str, new: &str) -> Result<(String, Operation)> {
         ),
     };
     Ok((path.to_owned(), operation))
+}
+
+/// The start of 1970, in any time zone.
+fn is_at_epoch(header: &str) -> bool {
+    let Some((_, time)) = header.split_once('\t') else { return false };
+    let marks = ["1970-01-01", "1969-12-31", "Thu Jan  1", "Wed Dec 31"];
+    marks.iter().any(|mark| time.starts_with(mark)) && (time.contains("1970") || time.contains("1969"))
+}
+
+/// Whether a patch's last hunk stops short of what its header counts, in a way that miscounting does not explain.
+/// `lacking` is for its old and new lines, and `counts_held` tells of the hunks before it, if there are any.
+fn is_cut_short(hunk: &Hunk, lacking: [isize; 2], counts_held: Option<bool>) -> bool {
+    let ([old, new], last) = (lacking, hunk.lines.last().map(|line| line.side));
+    let is_in_change = last != Some(None) && new > 2 || last == Some(Some(Side::Old)) && new > old;
+    old >= 0 && new >= 0 && counts_held.map_or(is_in_change, |held| held && (is_in_change || old != new))
 }
 
 /// How many lines a hunk has by its header's counts, if nothing that belongs to it follows them.
@@ -150,7 +169,7 @@ fn unmarked(lines: &[&str], at: usize) -> Error {
 }
 
 pub fn parse<'a>(lines: &[&'a str], start: usize) -> Result<Vec<FilePatch<'a>>> {
-    let (mut files, mut part, mut at) = (vec![], Part::default(), start);
+    let (mut files, mut part, mut at, mut counts_held) = (vec![], Part::default(), start, None);
     while let Some(&line) = lines.get(at) {
         let has_body = part.paths.is_some() || !part.hunks.is_empty();
         if is_start(&lines[at..]) {
@@ -161,6 +180,7 @@ pub fn parse<'a>(lines: &[&'a str], start: usize) -> Result<Vec<FilePatch<'a>>> 
                 part.git_path = of_git_header(both);
             } else {
                 part.paths = Some((unquoted(&line[4..]), unquoted(&lines[at + 1][4..])));
+                part.is_at_epoch = [line, lines[at + 1]].map(is_at_epoch);
                 at += 1;
             }
         } else if line.starts_with("@@") {
@@ -169,9 +189,24 @@ pub fn parse<'a>(lines: &[&'a str], start: usize) -> Result<Vec<FilePatch<'a>>> 
             let body = body(line, &lines[at + 1..]);
             body.iter().for_each(|line| _ = hunk.push(line));
             at += body.len();
-            let lacking = ranges(line).map_or(0, |(.., new)| new.saturating_sub(hunk.side(Side::New).count()));
+            let lack = |count: usize, side| count as isize - hunk.side(side).count() as isize;
+            let counts = ranges(line).map(|(_, old, new)| [lack(old, Side::Old), lack(new, Side::New)]);
             let next = (at + 1..lines.len()).find(|&next| !lines[next].is_empty());
-            hunk.seems_cut = next.is_none() && lacking > 2 && hunk.lines.last().is_some_and(|last| last.side.is_some());
+            if let Some(lacking) = counts.filter(|it| next.is_none() && is_cut_short(hunk, *it, counts_held)) {
+                let ([old, new], header) = (lacking, shorten(line, 80));
+                fail!(
+                    InvalidArgument,
+                    "The patch seems cut short, so nothing was changed: its last hunk lacks {old} of the old and {new} of \
+                     the new lines that {header} counts. Send all of it. If it is whole, send that header as a bare @@."
+                );
+            }
+            counts_held = counts.map(|it| it == [0, 0] && counts_held != Some(false)).or(counts_held);
+            let lacking = counts.map_or(0, |[_, new]| new);
+            part.implied = match (part.is_at_epoch, ranges(line)) {
+                ([true, _], Some((0, 0, _))) => Some(Operation::Create),
+                ([_, true], Some((_, _, 0))) if line.contains(" +0,0 ") => Some(Operation::Delete),
+                _ => None,
+            };
             let is_new_file = part.paths.as_ref().is_some_and(|(old, _)| old == NO_FILE);
             let context = body
                 .iter()

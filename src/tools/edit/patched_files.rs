@@ -3,6 +3,7 @@
 use encoding_rs::UTF_8;
 
 use crate::commit::plan::{check_writable, is_on_same_device};
+use crate::commit::rights::Rights;
 use crate::commit::workspace_edit::{Move, MoveMethod, Rewrite, WorkspaceEdit, read_for_edit};
 use crate::edit::document::Document;
 use crate::edit::patch::file_patch::{FilePatch, Operation};
@@ -17,6 +18,7 @@ use crate::tools::Reply;
 use crate::tools::change::{Change, Changed};
 
 /// A file as the parts so far leave it.
+#[derive(Default)]
 struct Draft {
     /// `None` once it is deleted.
     path: Option<Resolved>,
@@ -25,6 +27,9 @@ struct Draft {
     /// Both are `None` until its text is needed, so that a binary file can be moved or deleted.
     before: Option<Document>,
     after: Option<Document>,
+    /// The file that it is a copy of.
+    original: Option<Resolved>,
+    is_executable: Option<bool>,
 }
 
 impl Draft {
@@ -86,7 +91,7 @@ impl Drafts<'_> {
         if path.real().symlink_metadata().map_err(|error| path.error("read", &error))?.is_dir() {
             fail!(InvalidArgument, "{path} is a folder, and a patch changes files only.");
         }
-        self.all.push(Draft { path: Some(path.clone()), origin: Some(path.clone()), before: None, after: None });
+        self.all.push(Draft { path: Some(path.clone()), origin: Some(path.clone()), ..Draft::default() });
         Ok(self.all.len() - 1)
     }
 
@@ -100,9 +105,10 @@ impl Drafts<'_> {
         Ok(())
     }
 
-    fn create(&mut self, path: &Resolved, after: Option<Document>) -> Result<usize> {
+    fn create(&mut self, path: &Resolved, original: Option<&Resolved>) -> Result<usize> {
         self.check_free(path)?;
-        self.all.push(Draft { path: Some(path.clone()), origin: None, before: None, after });
+        let after = original.map(|original| self.change.read(original)).transpose()?;
+        self.all.push(Draft { path: Some(path.clone()), after, original: original.cloned(), ..Draft::default() });
         Ok(self.all.len() - 1)
     }
 
@@ -110,7 +116,7 @@ impl Drafts<'_> {
         let index = match (&part.operation, to) {
             (Operation::Create, _) => self.create(path, None)?,
             // Git copies a file as it was before the whole patch.
-            (Operation::Copy { .. }, Some(to)) => self.create(to, Some(self.change.read(path)?))?,
+            (Operation::Copy { .. }, Some(to)) => self.create(to, Some(path))?,
             _ => self.existing(path)?,
         };
         if !part.hunks.is_empty() || part.operation == Operation::Create {
@@ -133,10 +139,7 @@ impl Drafts<'_> {
             }
             _ => {}
         }
-        if let Some(is_executable) = part.becomes_executable.filter(|_| cfg!(unix)) {
-            let sign = if is_executable { '+' } else { '-' };
-            self.remarks.push(format!("Modes are not patched: {} still needs chmod {sign}x.", to.unwrap_or(path)));
-        }
+        self.all[index].is_executable = part.becomes_executable.or(self.all[index].is_executable);
         Ok(())
     }
 
@@ -145,7 +148,7 @@ impl Drafts<'_> {
         if part.operation == Operation::Create {
             let lines = part.hunks.iter().flat_map(|hunk| hunk.side(Side::New));
             let text: String = lines.flat_map(|line| [line.text, if line.is_terminated { "\n" } else { "" }]).collect();
-            *document = Document::new(&text, TextEncoding::UTF8)?;
+            *document = Document::of_new_file(&text).map_err(|error| error.prefixed(format!("{path}: ")))?;
             return Ok(());
         }
         let strings = self.change.strings_in(path, &document.text);
@@ -178,11 +181,16 @@ impl Drafts<'_> {
                             && to.real().symlink_metadata().is_err()
                             && is_on_same_device(from.real(), to.real()) =>
                 {
+                    let is_executable = draft.is_executable;
+                    edit.rights.extend(is_executable.map(|_| Rights { path: from.clone(), like: None, is_executable }));
                     edit.rewrites.extend(draft.after.map(|after| Rewrite::new(&from, draft.before, after)));
                     edit.moves.extend((from != to).then_some(Move { from, to, method: MoveMethod::Rename }));
                 }
                 (origin, path) => {
                     if let Some(path) = path {
+                        let (like, is_executable) = (origin.clone().or(draft.original.take()), draft.is_executable);
+                        let has_rights = like.is_some() || is_executable.is_some();
+                        edit.rights.extend(has_rights.then(|| Rights { path: path.clone(), like, is_executable }));
                         written.push((path, draft.document(self.change)?.clone()));
                     }
                     left.extend(origin.filter(|_| !is_taken));
