@@ -10,6 +10,7 @@ import {
   fixtures,
   headers,
   isAlive,
+  isWindows,
   isWine,
   onLinux,
   project,
@@ -125,4 +126,11 @@ test('many searches at once wait without threads, all finish whole, and a waitin
   controller.abort()
   await cancelled
   for (const reply of await Promise.all(searches)) assert.match(reply, new RegExp(`${length} matching lines`))
+})
+
+test('a helper that was stopped while idle is replaced, and the file is not blamed', { skip: isWindows }, async (t) => {
+  const { ok, pid } = await start(t, { files: { 'a.py': 'a = 1', 'b.py': 'b = 1' } })
+  await ok('structure', { path: 'a.py' })
+  for (const child of childrenOf(pid)) process.kill(child.pid, 'SIGSTOP')
+  assert.equal(await ok('structure', { path: 'b.py' }), 'b 1-1')
 })

@@ -49,7 +49,7 @@ test("other tools' search arguments filter and shape the result", async (t) => {
   const paths = (input) => search({ output_mode: 'files_with_matches', ...input })
   assert.deepEqual(await paths({}), ['a.py', 'lib/b.ts'])
   assert.deepEqual(await paths({ '-i': true, type: 'ts' }), ['lib/b.ts', 'lib/skip/c.ts'])
-  assert.deepEqual(await paths({ case_sensitive: false, include_pattern: '*.ts', exclude_pattern: 'skip' }), [
+  assert.deepEqual(await paths({ case_sensitive: false, include_pattern: '*.ts', exclude_pattern: 'skip/' }), [
     'lib/b.ts',
   ])
   assert.deepEqual(await paths({ filePattern: '*.py|*.md', literalSearch: true }), ['a.py'])
@@ -130,4 +130,22 @@ test("a range is not written as a file's name, and a suggested call does what th
   assert.match(await ok('read_file', { path: 'a.py:2:1' }), /^(=.*\n)?two/)
   assert.match(await refused('Grep', { pattern: 'o.e' }), /search_code with .*"mode":"regex"/)
   assert.match(await refused('append_file', { path: 'a.py', content: 'x' }), /write_file with .*"mode":"append"/)
+})
+
+test('glob takes a list, and exclude_pattern a regex for lines or a glob for files', async (t) => {
+  const names = ['a.js', 'b.ts', 'in/c.ts', 'my notes.md', 'x/d.py']
+  const { ok, refused } = await start(t, { files: Object.fromEntries(names.map((name) => [name, 'TODO\n// TODO\n'])) })
+  const files = async (more) => rows(await ok('search_code', { pattern: 'TODO', output: 'files', ...more }))
+  for (const glob of ['*.js,*.ts', '*.js *.ts', '*.{js,ts}', ['*.js', '*.ts'], '!*.md, !*.py'])
+    assert.deepEqual(await files({ glob }), names.slice(0, 3), `${glob}`)
+  assert.deepEqual(await files({ glob: '*.ts,x/*,!b.*' }), ['in/c.ts', 'x/d.py'])
+  assert.deepEqual(await files({ glob: 'my notes.md' }), ['my notes.md'])
+  assert.deepEqual(await files({ exclude_pattern: '*.ts' }), ['a.js', 'my notes.md', 'x/d.py'])
+  assert.deepEqual(rows(await ok('search_code', { pattern: 'TODO', path: 'a.js', exclude_pattern: '^\\s*//' })), [
+    'a.js:1:TODO',
+  ])
+  assert.match(
+    await refused('replace_in_files', { pattern: 'TODO', replacement: '', exclude_pattern: '^//' }),
+    /no lines/,
+  )
 })

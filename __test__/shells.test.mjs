@@ -4,6 +4,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import test from 'node:test'
 import {
+  eventually,
   inEachShell,
   isWindows,
   isWine,
@@ -148,4 +149,42 @@ test("a loop in cmd's session runs to its end", onWindows, async (t) => {
   const { run } = await startShell(t, { shell: 'cmd' })
   assert.equal(outputOf(await run('for %i in (1 2 3) do @set "A=%i"& echo %i', { session: 's' })), '1\n2\n3')
   assert.equal(outputOf(await run('echo %A%', { session: 's' })), '3')
+})
+
+test("a session's commands run in the order sent, and follow the cd of one that still runs", onUnix, async (t) => {
+  const TMPDIR = scratch()
+  const { run, read, cwd } = await startShell(t, { files: { 'app/a': '' }, env: { TMPDIR } })
+  const numbers = Array.from({ length: 30 }, (_, index) => index)
+  await Promise.all(numbers.map((number) => run(`echo ${number} >> order`, { session: 's' })))
+  assert.equal(read('order'), `${numbers.join('\n')}\n`)
+  await run('cd app; export B=2; echo ready; sleep 60', { session: 's', wait_for: 'ready', env: ['A=1'] })
+  assert.match(await run('echo $PWD $A', { session: 's' }), new RegExp(`${cwd}/app 1\n[^]*not what it exported`))
+  const saved = fs.readdirSync(TMPDIR).map((name) => fs.readFileSync(path.join(TMPDIR, name), 'utf8'))
+  assert.deepEqual(saved, [''])
+})
+
+test("a killed server leaves no session's variables on disk", onUnix, async (t) => {
+  const TMPDIR = scratch()
+  const { run, pid } = await startShell(t, { env: { TMPDIR } })
+  await run('export TOKEN=made-up; echo ready; sleep 60', { session: 's', wait_for: 'ready' })
+  process.kill(pid, 'SIGKILL')
+  await eventually(() => fs.readdirSync(TMPDIR).length === 0)
+})
+
+test('as the default shell, zsh gives what bash gives for POSIX commands', needsOnLinux('zsh'), async (t) => {
+  const { run } = await startShell(t, { files: { 'a.ts': 'needle\n' }, env: { SHELL: onPath('zsh') } })
+  for (const command of [
+    'grep -rn needle --include=*.ts .',
+    'echo ==== [x a[0] what? http://h/?a=1',
+    'for path in a.ts; do cat "$path"; done',
+    'false; status=$?; echo $status; exit 3',
+    'echo a.ts | while read -r path; do ls $path; done',
+    'list="a b"; for each in $list; do echo "<$each>"; done',
+    'path=x; cat <<END\n$path\nEND',
+  ]) {
+    const reply = async (more) => (await run(command, more)).replace(/^PID \d+/, '')
+    for (const session of [undefined, 's'])
+      assert.equal(await reply({ session }), await reply({ shell: 'bash' }), command)
+  }
+  assert.match(await run('echo *.none', { shell: 'zsh' }), /no matches found/)
 })

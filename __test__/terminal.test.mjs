@@ -95,3 +95,22 @@ test("a library in the workspace is not taken for Windows' terminal", onWindows,
   assert.equal(outputOf(await run('echo a', { tty: true, shell: 'cmd', wait_for: 'never' })), 'a')
   assert.deepEqual(fs.readdirSync(cwd), ['conpty.dll'])
 })
+
+test('a typed line of any length arrives whole', needsOnLinux(PYTHON), async (t) => {
+  const { run, ok } = await startShell(t)
+  const script = "import sys; print('ready'); [print('got', len(line)) for line in sys.stdin]"
+  const pid = pidOf(await run(`${PYTHON} -c "${script}"`, { tty: true, wait_for: 'ready' }))
+  for (const input of ['x'.repeat(1000), 'é'.repeat(3000), 'y'.repeat(20_000)]) {
+    const reply = await ok('send_input', { pid, input, wait_for: 'got \\d+\\s' })
+    assert.match(reply, new RegExp(`got ${input.length + 1}\\b`))
+  }
+})
+
+test("Codex's empty chars polls a command, and others are typed as they are", needsOnLinux('bash'), async (t) => {
+  const { run, ok } = await startShell(t)
+  const session_id = pidOf(
+    await run('echo ready; read -n 2 it; sleep 0.6; echo "<$it>"', { tty: true, wait_for: 'ready' }),
+  )
+  const typed = await ok('send_input', { session_id, chars: 'ab', max_output_tokens: 500 })
+  assert.match(typed + (await ok('send_input', { session_id, chars: '', yield_time_ms: 30_000 })), /<ab>/)
+})

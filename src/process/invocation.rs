@@ -64,7 +64,9 @@ impl Invocation {
         Ok(match Dialect::of(shell) {
             // On the command's own first line, so that its errors keep their line numbers.
             Dialect::Posix if saves_state => {
-                let save = format!(r#"{{ printf "%s\0" "$PWD"; /usr/bin/env -0; }} 2>/dev/null >|"${STATE_VARIABLE}""#);
+                // Before macOS 13, `env` lacks `-0`.
+                let list = r#"/usr/bin/env -0 || /usr/bin/perl -e "print qq(\$_=\$ENV{\$_}\0) for keys %ENV""#;
+                let save = format!(r#"{{ printf "%s\0" "$PWD"; {list}; }} 2>/dev/null >|"${STATE_VARIABLE}""#);
                 plain(&["-c", &format!("trap '{save}' EXIT; {command}")])
             }
             Dialect::Posix => plain(&["-c", command]),

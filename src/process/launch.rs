@@ -22,6 +22,8 @@ pub enum Mode {
 
 pub struct Request<'a> {
     pub command: &'a str,
+    /// The command as the shell gets it.
+    pub script: &'a str,
     pub shell: &'a str,
     pub cwd: &'a Path,
     pub variables: Vec<(OsString, OsString)>,
@@ -59,7 +61,7 @@ pub fn launch(request: &Request) -> Result<Launched> {
     let path = request.variables.iter().find(|(name, _)| name == "PATH").map(|(_, path)| path.as_os_str());
     let shell = find_shell(request.shell, path.unwrap_or_default(), request.cwd)?;
     let is_terminal = request.mode == Mode::Terminal;
-    let invocation = Invocation::new(request.shell, request.command, is_terminal, request.saves_state)?;
+    let invocation = Invocation::new(request.shell, request.script, is_terminal, request.saves_state)?;
     match if is_terminal { in_terminal } else { on_pipes }(&shell, request, invocation) {
         Ok(launched) => Ok(launched),
         Err(error) if error.kind() == io::ErrorKind::ArgumentListTooLong => {

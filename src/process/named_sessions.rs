@@ -1,17 +1,18 @@
 //! Commands that share a session's name share a folder and exported variables. Each still has a shell of its own,
-//! which writes both to a private file as it ends.
+//! which writes both to a private file as it ends. That file is read and removed at once.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use tempfile::{Builder, TempPath};
 
 use super::invocation::{CMD_SAVER_VARIABLE, Dialect, STATE_VARIABLE};
-use super::session::Session;
+use super::session::{OnExit, Session};
+use super::table;
 use crate::error::{Result, fail};
 
 const MAX_SESSIONS: usize = 100;
@@ -37,6 +38,21 @@ impl NamedSessions {
     }
 }
 
+fn file_prefix(server: impl std::fmt::Display) -> String {
+    format!("mcp-files-session-{server}-")
+}
+
+/// Removes what the commands of a server that is ending, or dead, have saved.
+pub fn remove_files_of(server: impl std::fmt::Display) {
+    let (entries, prefix) = (std::env::temp_dir().read_dir().into_iter().flatten().flatten(), file_prefix(server));
+    for entry in entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes())) {
+        let _ = std::fs::remove_file(entry.path());
+    }
+}
+
+/// The folder, then each variable as NAME=value, once the command has ended. Empty if the shell wrote nothing.
+pub type Saved = Arc<OnceLock<Vec<String>>>;
+
 /// The files through which one command hands back its state. They are removed when this is dropped.
 pub struct StateFiles {
     state: TempPath,
@@ -46,7 +62,7 @@ pub struct StateFiles {
 impl StateFiles {
     pub fn new(dialect: Dialect) -> io::Result<Self> {
         let create = |ending: &str, text: &str| {
-            let mut file = Builder::new().prefix("mcp-files-session-").suffix(ending).tempfile()?;
+            let mut file = Builder::new().prefix(&file_prefix(std::process::id())).suffix(ending).tempfile()?;
             file.write_all(text.as_bytes()).map(|()| file.into_temp_path())
         };
         let cmd_saver = (dialect == Dialect::Cmd).then(|| create(".cmd", CMD_SAVER)).transpose()?;
@@ -58,7 +74,10 @@ impl StateFiles {
         [(STATE_VARIABLE, &self.state)].into_iter().chain(saver).map(|(name, file)| (name.into(), file.into()))
     }
 
-    /// The folder, then each variable as NAME=value. Empty if the shell wrote nothing.
+    pub fn read_into(self, saved: Saved) -> OnExit {
+        Box::new(move || _ = saved.set(self.entries()))
+    }
+
     fn entries(&self) -> Vec<String> {
         let bytes = std::fs::read(&self.state).unwrap_or_default();
         match self.cmd_saver {
@@ -75,21 +94,30 @@ pub struct ShellState {
     /// Those of the server's own that a command has unset.
     pub unset: Vec<OsString>,
     /// The latest command, until its state has been read. An earlier one that ends later has no say.
-    latest: Option<(Arc<Session>, StateFiles)>,
-    /// The files of earlier commands that still run, which would make them anew and leave them behind.
-    earlier: Vec<(Arc<Session>, StateFiles)>,
+    pub latest: Option<Latest>,
+}
+
+pub struct Latest {
+    pub session: Arc<Session>,
+    pub saved: Saved,
+    pub dialect: Dialect,
+    /// Those that it was started with.
+    pub variables: Vec<(OsString, OsString)>,
 }
 
 impl ShellState {
-    pub fn started(&mut self, session: Arc<Session>, files: StateFiles) {
-        self.earlier.extend(self.latest.replace((session, files)));
-        self.earlier.retain(|(session, _)| session.is_running());
+    /// Takes over the folder of a command that still runs, and the variables that it was given. Returns that command.
+    pub fn follow_running(&mut self) -> Option<Arc<Session>> {
+        let Latest { session, dialect, variables, .. } = self.latest.as_ref().filter(|it| it.session.is_running())?;
+        self.cwd = table::folder_of(session.pid, *dialect != Dialect::Posix).or(self.cwd.take());
+        self.variables.clone_from(variables);
+        Some(session.clone())
     }
 
     /// Takes over what the latest command left, if it has ended. False if it ended and left nothing.
     pub fn catch_up(&mut self) -> bool {
-        let Some((_, files)) = self.latest.take_if(|(session, _)| !session.is_running()) else { return true };
-        let entries = files.entries();
+        let Some(latest) = self.latest.take_if(|latest| latest.saved.get().is_some()) else { return true };
+        let entries = latest.saved.wait();
         let [cwd, variables @ ..] = &entries[..] else { return false };
         if variables.is_empty() {
             return false;

@@ -23,6 +23,9 @@ const DRAIN_QUIET: Duration = Duration::from_millis(60);
 const DRAIN_TIME: Duration = Duration::from_secs(1);
 const DRAIN_CHUNKS: u64 = 20;
 
+/// Runs as soon as a command has ended.
+pub type OnExit = Box<dyn FnOnce() + Send>;
+
 pub struct State {
     pub output: Output,
     /// How far `read_output` has got.
@@ -35,6 +38,8 @@ pub struct State {
     /// Something that it started may still write.
     pub is_open: bool,
     input: Option<SyncSender<Vec<u8>>>,
+    /// Of use only while there is `input`.
+    line_buffer: system::LineBuffer,
 }
 
 pub struct Session {
@@ -66,6 +71,7 @@ impl Session {
         family: Family,
         command: &str,
         mode: Mode,
+        on_exit: Option<OnExit>,
     ) -> io::Result<Arc<Self>> {
         let Launched { child, output, terminal } = launched;
         let (input, queued) = sync_channel::<Vec<u8>>(MAX_QUEUED_INPUTS);
@@ -78,6 +84,7 @@ impl Session {
             chunks: 0,
             is_open: true,
             input: terminal.is_some().then_some(input),
+            line_buffer: terminal.as_ref().map(|(_, master)| system::LineBuffer::of(&**master)).unwrap_or_default(),
         };
         let pid = child.process_id().unwrap_or_default();
         let session = Arc::new(Self {
@@ -94,6 +101,7 @@ impl Session {
         let threads = || {
             thread::Builder::new().spawn(move || {
                 let exit = system::wait(child);
+                on_exit.into_iter().for_each(|on_exit| on_exit());
                 guardian.leader_ended(for_waiting.pid);
                 for_waiting.end(exit);
             })?;
@@ -174,7 +182,7 @@ impl Session {
         self.state.lock().exit.is_none()
     }
 
-    pub fn send(&self, state: &State, bytes: Vec<u8>) -> Result<()> {
+    pub fn send(&self, state: &mut State, bytes: Vec<u8>) -> Result<()> {
         let pid = self.pid;
         match (&state.exit, &state.input) {
             (Some((exit, _)), _) => fail!(
@@ -186,10 +194,9 @@ impl Session {
                 InvalidArgument,
                 "PID {pid} has no terminal, so its stdin is empty. Start it with tty=true to type into it, or stop it with force_terminate."
             ),
-            (None, Some(input)) if input.try_send(bytes).is_err() => {
+            (None, Some(input)) => input.try_send(state.line_buffer.fit(bytes)).or_else(|_| {
                 fail!(Unavailable, "PID {pid} is not reading its input: what was sent earlier is still waiting.")
-            }
-            _ => Ok(()),
+            }),
         }
     }
 

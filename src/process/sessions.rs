@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::environment::{self, LoginPath};
 use super::launch::{Mode, Request, launch};
 use super::output::log::Log;
-use super::session::{Host, Session};
+use super::session::{Host, OnExit, Session};
 use super::system::Guardian;
 use crate::error::{Code, Error, Result, fail};
 use crate::text::reply::listed;
@@ -20,6 +20,7 @@ const MAX_FINISHED: usize = 500;
 const MAX_OUTPUT_BYTES: usize = 128 << 20;
 /// Clients kill a server that takes long to leave.
 const CLOSING_GRACE: Duration = Duration::from_secs(1);
+const LAST_WAIT: Duration = Duration::from_millis(50);
 
 pub struct Sessions {
     pub guardian: Arc<Guardian>,
@@ -51,7 +52,7 @@ impl Sessions {
         self.login_path.extended(&self.guardian)
     }
 
-    pub fn start(self: &Arc<Self>, mut request: Request) -> Result<Arc<Session>> {
+    pub fn start(self: &Arc<Self>, mut request: Request, on_exit: Option<OnExit>) -> Result<Arc<Session>> {
         let failed = |error| Error::new(Code::Io, format!("Cannot start the command: {error}"));
         let mut variables: Vec<(OsString, OsString)> = vec![("PATH".into(), self.user_path())];
         // A detached editor or daemon is the user's, and keeps their pager and editor.
@@ -75,7 +76,10 @@ impl Sessions {
         let request = Request { variables, ..request };
         let launched = launch(&request)?;
         let family = self.guardian.adopt(launched.child.process_id().unwrap_or_default(), mark.as_ref());
-        let session = Session::start(self.host(), launched, family, request.command, request.mode).map_err(failed)?;
+        #[cfg(unix)]
+        family.follow();
+        let session =
+            Session::start(self.host(), launched, family, request.command, request.mode, on_exit).map_err(failed)?;
         let mut all = self.all.lock();
         all.retain(|old| old.pid != session.pid);
         all.push(session.clone());
@@ -125,5 +129,9 @@ impl Sessions {
 
     pub fn close(&self) {
         self.guardian.end_all(CLOSING_GRACE);
+        // Each is done with its state's file before it counts as ended.
+        for session in self.list() {
+            session.changed.wait_while_for(&mut session.state.lock(), |state| state.exit.is_none(), LAST_WAIT);
+        }
     }
 }

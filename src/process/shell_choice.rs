@@ -2,7 +2,10 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Duration;
+
+use regex::Regex;
 
 use super::helper;
 use super::invocation::{Dialect, name_of};
@@ -44,6 +47,34 @@ pub fn choose(command: &str, needs_state: bool, deadline: &Deadline) -> (String,
     };
     let posix = if Path::new("/bin/bash").is_file() { "/bin/bash" } else { "/bin/sh" };
     (posix.to_owned(), Some(format!("{} {why}, so {} ran it.", name_of(&own), name_of(posix))))
+}
+
+/// The command, for the user's own `shell`, so that what is written for any POSIX shell does what it says there.
+pub fn portable(shell: &str, command: &str) -> String {
+    // In zsh `path` is `PATH`, and `status` is read-only. `path=(…)` is zsh's own syntax, and means it.
+    static SPECIAL: LazyLock<Regex> = LazyLock::new(|| {
+        let name =
+            "path|cdpath|fpath|manpath|status|prompt|watch|options|commands|functions|aliases|history|modules|signals";
+        let source = format!(
+            r"\b(?:for|select|read|local|declare|typeset)(?: +[-\w]+)*? +({name})\b|(?:^|[\s;&|(])({name})=(?:[^(]|$)"
+        );
+        Regex::new(&source).expect("a valid pattern")
+    });
+    if name_of(shell) != "zsh" {
+        return command.to_owned();
+    }
+    // The user's own zsh files are written for zsh's way of splitting words.
+    let splitting = if command.contains("zsh") { "" } else { " sh_word_split" };
+    let options = format!("setopt no_nomatch no_equals no_bad_pattern{splitting};");
+    let mut names: Vec<_> =
+        SPECIAL.captures_iter(command).filter_map(|it| Some(it.get(1).or(it.get(2))?.as_str())).collect();
+    names.sort_unstable();
+    names.dedup();
+    // Only a function's variable can hide a special one.
+    match names.is_empty() {
+        true => format!("{options} {command}"),
+        false => format!("{options} () {{ local -h {}; {command}\n}}", names.join(" ")),
+    }
 }
 
 /// For the tool's description.

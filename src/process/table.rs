@@ -1,8 +1,9 @@
 //! The system's processes, from sysinfo.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System};
+use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind};
 
 use crate::error::{Code, Error, Result, fail};
 
@@ -19,7 +20,31 @@ pub fn snapshot(details: ProcessRefreshKind) -> Result<System> {
 }
 
 pub fn is_running(process: &Process) -> bool {
-    !matches!(process.status(), ProcessStatus::Zombie | ProcessStatus::Dead)
+    // On macOS, sysinfo calls a process dead while it waits for a disk.
+    process.status() != ProcessStatus::Zombie && (process.status() != ProcessStatus::Dead || cfg!(target_os = "macos"))
+}
+
+/// Whether a process gets processor time, as one that is stopped or frozen does not.
+pub fn is_working(pid: u32) -> bool {
+    let (pids, Ok(mut system)) = ([Pid::from_u32(pid)], System::new()) else { return true };
+    let mut time = || {
+        let details = ProcessRefreshKind::nothing().without_tasks().with_cpu();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&pids), true, details);
+        system.process(pids[0]).map(Process::accumulated_cpu_time)
+    };
+    let before = time();
+    std::thread::sleep(sysinfo::MINIMUM_CPU_UPDATE_INTERVAL);
+    time() != before
+}
+
+/// The folder that a shell has changed to. With `by_child`, that of the newest program it runs, since PowerShell's
+/// own process stays where it started.
+pub fn folder_of(shell: u32, by_child: bool) -> Option<PathBuf> {
+    let system = snapshot(ProcessRefreshKind::nothing().with_cwd(UpdateKind::Always)).ok()?;
+    let shell = Pid::from_u32(shell);
+    let is_its = |process: &&Process| by_child && process.parent() == Some(shell) && process.name() != "conhost.exe";
+    let child = system.processes().values().filter(is_its).max_by_key(|process| process.start_time());
+    child.or(system.process(shell))?.cwd().map(|folder| folder.components().collect())
 }
 
 /// The process, then its parent, and so on.

@@ -1,7 +1,9 @@
 //! A real terminal emulator, for sessions with a pseudo-terminal. Rows that scroll off go to the log.
 
 use std::num::NonZeroU16;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use vt100::capture::{BasicFormattedCaptureState, RowContents, basic_formatted_to_plain};
 use vt100::{Callbacks, Parser, Screen};
 
@@ -9,9 +11,20 @@ use super::log::{Log, MAX_LINE_BYTES};
 
 pub const ROWS: NonZeroU16 = NonZeroU16::new(40).expect("not zero");
 pub const COLUMNS: NonZeroU16 = NonZeroU16::new(160).expect("not zero");
-const HOME: &[u8] = b"\x1b[H";
-const CLEARS: [&[u8]; 3] = [b"\x1b[H\x1b[2J", b"\x1b[H\x1b[J", b"\x1b[2J"];
-const ALTERNATE_SCREEN: &[u8] = b"\x1b[?1049h";
+const HOME: &str = "\x1b[H";
+/// Any way to send the cursor to the top, with the changes of colour that may follow it.
+const TO_TOP: &str = r"\x1b\[[01]?(?:;[01]?)?[Hf](?:\x1b\[[0-9;]*m){0,4}";
+/// vt100 drops U+FFFD, so this noncharacter stands on the screen for what is not UTF-8.
+const UNDECODED: &str = "\u{fdd0}";
+
+/// The sequences that wipe or hide what is on the screen, in the first group, and `HOME`.
+static WIPES: LazyLock<Regex> = LazyLock::new(|| {
+    let source = format!(r"({TO_TOP}\x1b\[[02]?J|\x1b\[[12]J|\x1bc|\x1b\[\?(?:1049|1047|47)h)|\x1b\[H");
+    Regex::new(&source).expect("a valid pattern")
+});
+/// The end of a chunk that the next could make one of those.
+static UNFINISHED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(&format!(r"(?:{TO_TOP})?(?:\x1b(?:\[[0-9;?]{{0,12}})?)?\z")).expect("a valid pattern"));
 
 #[derive(Default)]
 struct Events {
@@ -64,35 +77,43 @@ pub struct Terminal {
     parser: Parser<Events>,
     /// The cursor went to the top, and nothing has scrolled since: how `top` draws.
     is_repainting: bool,
+    decoder: encoding_rs::Decoder,
+    unfinished: String,
 }
 
 impl Default for Terminal {
     fn default() -> Self {
-        Self { parser: Parser::new_with_callbacks(ROWS, COLUMNS, 0, Events::default()), is_repainting: false }
+        Self {
+            parser: Parser::new_with_callbacks(ROWS, COLUMNS, 0, Events::default()),
+            is_repainting: false,
+            decoder: encoding_rs::UTF_8.new_decoder_without_bom_handling(),
+            unfinished: String::new(),
+        }
     }
 }
 
 impl Terminal {
-    pub fn feed(&mut self, mut bytes: &[u8], log: &mut Log) -> Vec<u8> {
-        while !bytes.is_empty() {
-            // Up to the next sequence that would wipe or hide what is on the screen.
-            let wipes = |at: &usize| {
-                CLEARS.iter().chain([&ALTERNATE_SCREEN, &HOME]).any(|sequence| bytes[*at..].starts_with(sequence))
-            };
-            let clear = CLEARS.iter().find(|clear| bytes.starts_with(clear));
-            let skipped = clear.map_or(1, |clear| clear.len());
-            let end =
-                memchr::memchr_iter(0x1b, &bytes[skipped..]).map(|at| skipped + at).find(wipes).unwrap_or(bytes.len());
+    pub fn feed(&mut self, bytes: &[u8], log: &mut Log) -> Vec<u8> {
+        let mut text = std::mem::take(&mut self.unfinished);
+        text.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
+        let _ = self.decoder.decode_to_string(bytes, &mut text, false);
+        let mut text = text.replace(char::REPLACEMENT_CHARACTER, UNDECODED);
+        self.unfinished = text.split_off(UNFINISHED.find(&text).map_or(text.len(), |found| found.start()));
+        let mut done = 0;
+        for found in WIPES.captures_iter(&text) {
+            let start = found.get_match().start();
+            self.parser.process(&text.as_bytes()[done..start]);
+            self.log_scrolled(log);
             if !self.screen().alternate_screen() {
-                if clear.is_some() || bytes.starts_with(ALTERNATE_SCREEN) {
+                if found.get(1).is_some() {
                     self.save_screen(log);
                 }
-                self.is_repainting |= bytes.starts_with(HOME) && !cfg!(windows);
+                self.is_repainting |= found[0].starts_with(HOME) && !cfg!(windows);
             }
-            self.parser.process(&bytes[..end]);
-            bytes = &bytes[end..];
-            self.log_scrolled(log);
+            done = start;
         }
+        self.parser.process(&text.as_bytes()[done..]);
+        self.log_scrolled(log);
         std::mem::take(&mut self.parser.callbacks_mut().answers)
     }
 
@@ -116,7 +137,7 @@ impl Terminal {
                 None if end < rest.len() => (&rest[..end], end),
                 None => break,
             };
-            log.push(line);
+            log.push(&line.replace(UNDECODED, "\u{fffd}"));
             rest = &rest[after..];
         }
         *scrolled = rest.to_owned();
@@ -141,7 +162,7 @@ impl Terminal {
         if last == usize::from(screen.cursor_position().0) {
             text.extend(std::iter::repeat_n(' ', self.gap_before_cursor()));
         }
-        text.split('\n').map(str::to_owned).collect()
+        text.split('\n').map(|line| line.replace(UNDECODED, "\u{fffd}")).collect()
     }
 
     /// Windows' console moves the cursor over a prompt's last space instead of writing it.
@@ -163,5 +184,20 @@ impl Terminal {
 
     pub fn wants_application_arrows(&self) -> bool {
         self.screen().application_cursor()
+    }
+}
+
+#[test]
+fn no_clear_loses_a_line_wherever_the_output_is_cut() {
+    let clears = ["\x1b[1;1H\x1b[0J", "\x1b[H\x1b[2J\x1b[3J", "\x1b[2J\x1b[0f", "\x1bc", "\x1b[0;0H\x1b[0m\x1b[J"];
+    for clear in clears {
+        let bytes = [b"caf\xe9!\r\n", clear.as_bytes(), "née\r\n".as_bytes()].concat();
+        for cut in 0..bytes.len() {
+            let (mut terminal, mut log) = (Terminal::default(), Log::new(Default::default()));
+            [&bytes[..cut], &bytes[cut..]].into_iter().for_each(|chunk| _ = terminal.feed(chunk, &mut log));
+            let live = terminal.live().join("\n");
+            let lines: Vec<_> = log.with(&live).lines_from(1).map(|(_, line)| line.to_owned()).collect();
+            assert_eq!(lines[..2], ["caf\u{fffd}!", "née"], "{clear:?} at {cut}");
+        }
     }
 }

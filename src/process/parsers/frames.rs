@@ -17,3 +17,6 @@ pub fn read(input: &mut impl Read) -> io::Result<Vec<u8>> {
     let mut message = vec![0; u32::from_le_bytes(length) as usize];
     input.read_exact(&mut message).map(|()| message)
 }
+
+/// The reply after a panic. Any other has at least one byte.
+pub const PANICKED: &[u8] = b"";

@@ -17,7 +17,9 @@ pub fn serve() -> ! {
         let mut output = unbuffered_stdout().ok()?;
         frames::write(&mut output, frames::GREETING).ok()?;
         loop {
-            frames::write(&mut output, &task::perform(&received.recv().ok()?)?).ok()?;
+            let request = received.recv().ok()?;
+            let reply = std::panic::catch_unwind(|| task::perform(&request)).unwrap_or(Some(frames::PANICKED.into()));
+            frames::write(&mut output, &reply?).ok()?;
         }
     };
     let parser = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {

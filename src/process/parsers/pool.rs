@@ -94,8 +94,9 @@ impl ParserPool {
         let patience = PATIENCE + PATIENCE_PER_MEGABYTE.mul_f64(request.len() as f64 / f64::from(1 << 20));
         if let Some(worker) = idle {
             match worker.ask(request.clone(), patience, deadline) {
-                // It may have ended while it was idle. Only a new helper's crash is the text's doing.
+                // It may have ended or been stopped while it was idle. Only a new helper's crash is the text's doing.
                 Err(ParseFailure::Crashed) => {}
+                Err(ParseFailure::Hung) if !worker.is_working() => {}
                 outcome => return outcome.map(|reply| (worker, reply)),
             }
         }

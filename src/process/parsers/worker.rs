@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use super::frames;
 use crate::deadline::Deadline;
 use crate::process::spawn::{Lifetime, spawn};
+use crate::process::table;
 use crate::syntax::parser::ParseFailure;
 
 const START_TIME: Duration = Duration::from_secs(20);
@@ -75,10 +76,16 @@ impl Worker {
         self.receive(patience, deadline)
     }
 
+    pub fn is_working(&self) -> bool {
+        let pid = self.child.lock().id();
+        table::is_working(pid)
+    }
+
     fn receive(&self, patience: Duration, deadline: &Deadline) -> Result<Vec<u8>, ParseFailure> {
         // Counted in waits and not by the clock, so that a machine that slept in between does not blame the file.
         for _ in 0..patience.as_millis() / CANCEL_POLL.as_millis() {
             match self.replies.recv_timeout(CANCEL_POLL) {
+                Ok(reply) if reply == frames::PANICKED => return Err(ParseFailure::Panicked),
                 Ok(reply) => return Ok(reply),
                 Err(RecvTimeoutError::Disconnected) => return Err(ParseFailure::Crashed),
                 Err(RecvTimeoutError::Timeout) if deadline.is_over() => return Err(ParseFailure::OutOfTime),

@@ -2,11 +2,15 @@
 
 mod exit;
 #[cfg(unix)]
+mod line_buffer;
+#[cfg(unix)]
 mod unix;
 #[cfg(windows)]
 mod windows;
 
 pub use exit::Exit;
+#[cfg(unix)]
+pub use line_buffer::LineBuffer;
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]

@@ -17,6 +17,7 @@ use crate::process::spawn::{Lifetime, spawn};
 use crate::process::table;
 
 const POLL: Duration = Duration::from_millis(25);
+const MAX_FOLLOWING_PAUSE: Duration = Duration::from_secs(1);
 const KILL_TIME: Duration = Duration::from_secs(3);
 /// Waits for its stdin to end, as it does however the server dies. The last line lists the live sessions.
 const WATCHDOG: &str = r#"trap '' HUP INT TERM
@@ -98,6 +99,8 @@ struct Leader {
     has_ended: bool,
     /// Its jobs can have groups of their own, which outlive the leader's.
     leads_session: bool,
+    /// The command's own leader, which this is unless a descendant of that started a session.
+    command: u32,
 }
 
 /// The sessions that have a running process.
@@ -140,7 +143,7 @@ impl Guardian {
         if mark.is_some() {
             // SAFETY: `getsid` takes no pointers.
             let leads_session = unsafe { libc::getsid(leader as i32) != libc::getsid(0) };
-            self.leaders.lock().insert(leader, Leader { has_ended: false, leads_session });
+            self.leaders.lock().insert(leader, Leader { has_ended: false, leads_session, command: leader });
             self.update();
         }
         Family { guardian: self.clone(), leader, mark: mark.map(|(name, value)| format!("{name}={value}")) }
@@ -165,6 +168,28 @@ impl Guardian {
                 leaders.keys().map(|leader| format!("{leader} ")).chain(["\n".into()]).collect::<String>().as_bytes(),
             );
         }
+    }
+
+    fn leaders_of(&self, command: u32) -> Vec<u32> {
+        self.leaders.lock().iter().filter(|(_, leader)| leader.command == command).map(|(number, _)| *number).collect()
+    }
+
+    /// False once nothing of the command is left.
+    fn note_new_sessions(&self, command: u32) -> bool {
+        self.update();
+        let own = self.leaders_of(command);
+        let Some(system) = (!own.is_empty()).then(|| table::snapshot(ProcessRefreshKind::nothing()).ok()).flatten()
+        else {
+            return false;
+        };
+        let leads_session = |process: &&Process| process.session_id() == Some(process.pid());
+        for process in system.processes().values().filter(leads_session) {
+            if table::lineage(&system, process).any(|above| own.contains(&group_of(above.pid()))) {
+                let leader = Leader { has_ended: false, leads_session: true, command };
+                self.leaders.lock().entry(process.pid().as_u32()).or_insert(leader);
+            }
+        }
+        true
     }
 
     pub fn is_watchdog(&self, pid: u32) -> bool {
@@ -193,12 +218,46 @@ pub struct Family {
 }
 
 impl Family {
+    /// macOS hides the environment of its own programs, and so the mark. There a descendant that starts a session is
+    /// noted while its ancestors still lead to the command.
+    pub fn follow(&self) {
+        let (guardian, command) = (self.guardian.clone(), self.leader);
+        let follow = move || {
+            let mut pause = POLL;
+            while guardian.note_new_sessions(command) {
+                std::thread::sleep(pause);
+                pause = MAX_FOLLOWING_PAUSE.min(pause * 2);
+            }
+        };
+        if cfg!(target_os = "macos") && self.mark.is_some() {
+            let _ = std::thread::Builder::new().spawn(follow);
+        }
+    }
+
     /// Returns how many processes it had, and those that would not end.
     pub fn end(&self, is_leader_alive: bool, grace: Duration) -> (usize, Vec<u32>) {
         self.guardian.update();
-        let owns_number = is_leader_alive || self.guardian.leaders.lock().contains_key(&self.leader);
-        end(self.mark.as_deref(), owns_number.then_some(self.leader).as_slice(), grace)
+        let mut leaders = self.guardian.leaders_of(self.leader);
+        leaders.extend(is_leader_alive.then_some(self.leader));
+        end(self.mark.as_deref(), &leaders, grace)
     }
+}
+
+#[test]
+fn a_session_that_a_command_starts_is_ended_with_it_though_it_has_no_mark_and_no_parent_left() {
+    use std::io::BufRead;
+    let guardian = Arc::new(Guardian::new(vec![]));
+    let mut command = Command::new("/bin/sh");
+    let script = "perl -MPOSIX -e 'setsid; $| = 1; print qq($$\\n); sleep 60' & read line";
+    command.args(["-c", script]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let (mut shell, mut line) = (spawn(&mut command, Lifetime::Owned).unwrap(), String::new());
+    let family = guardian.adopt(shell.id(), Some(&("NOT".into(), "SET".into())));
+    io::BufReader::new(shell.stdout.take().unwrap()).read_line(&mut line).unwrap();
+    assert!(guardian.note_new_sessions(shell.id()));
+    shell.wait().unwrap();
+    guardian.leader_ended(shell.id());
+    assert_eq!(guardian.leaders_of(shell.id()), [line.trim().parse::<u32>().unwrap()]);
+    assert_eq!(family.end(false, Duration::ZERO), (1, vec![]));
 }
 
 /// What the watchdog runs once the server is gone: `arguments` are the mark, then the session leaders.

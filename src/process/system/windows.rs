@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use windows_sys::Win32::Globalization::{CP_OEMCP, MultiByteToWideChar};
+use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
     JOBOBJECT_BASIC_ACCOUNTING_INFORMATION, JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectBasicAccountingInformation,
@@ -55,10 +56,27 @@ pub fn open_terminal(size: portable_pty::PtySize) -> io::Result<portable_pty::Pt
     let system: Vec<u16> = system_folder().as_os_str().encode_wide().chain([0]).collect();
     // SAFETY: the name ends with a null. It takes the working folder's place in the search.
     unsafe { SetDllDirectoryW(system.as_ptr()) };
+    // A server that was started in a process group of its own ignores Ctrl-C, and its commands would inherit that.
+    // SAFETY: with no handler, it only sets that flag.
+    unsafe { SetConsoleCtrlHandler(None, 0) };
     let pair = portable_pty::native_pty_system().openpty(size);
     // SAFETY: null is allowed, and restores the usual search.
     unsafe { SetDllDirectoryW(null()) };
     pair.map_err(io::Error::other)
+}
+
+/// Windows' console holds a typed line itself, and has no key that hands over a part of one.
+#[derive(Default)]
+pub struct LineBuffer {}
+
+impl LineBuffer {
+    pub fn of(_: &dyn portable_pty::MasterPty) -> Self {
+        Self {}
+    }
+
+    pub fn fit(&mut self, typed: Vec<u8>) -> Vec<u8> {
+        typed
+    }
 }
 
 pub fn add_verbatim_argument(command: &mut Command, argument: &str) {

@@ -127,6 +127,7 @@ fn perform(desktop: &dyn Desktop, step: &Step, deadline: &Deadline) -> Result<()
 }
 
 fn run(call: &Call, Input { actions }: Input) -> Result<Reply<Output>> {
+    call.take_turn(None, &call.deadline)?;
     let at = |index: usize, done: usize| {
         move |error: Error| {
             error.prefixed(format!("Action {}: ", index + 1)).remark(format!("Done: {}.", counted(done, "action")))

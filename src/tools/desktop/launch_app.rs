@@ -29,6 +29,7 @@ pub struct Output {
 }
 
 fn run(call: &Call, Input { app_name }: Input) -> Result<Reply<Output>> {
+    call.take_turn(None, &call.deadline)?;
     let app = apps::find(&app_name, &call.deadline)?;
     let pid = app.launch()?;
     let text = format!("Launched {}{}.", app.name, pid.map(|pid| format!(", PID {pid}")).unwrap_or_default());

@@ -55,11 +55,49 @@ fn narrow(arguments: &mut Arguments, glob: String) {
     arguments.ours.insert("glob".to_owned(), format!("{earlier}\n{glob}").trim().into());
 }
 
+/// Claude Code parts a list with commas and spaces, and Desktop Commander with bars. A space may be a name's too.
+fn listed_globs(list: &str) -> Vec<&str> {
+    let mut depth = 0_usize;
+    let is_separator = |sign: char| {
+        depth = (depth + usize::from("{[".contains(sign))).saturating_sub("}]".contains(sign).into());
+        depth == 0 && ",|\n".contains(sign)
+    };
+    let split = |part| match Vec::from_iter(str::split_whitespace(part)) {
+        words if words.iter().all(|word| word.contains('*') && word.contains('{') == word.contains('}')) => words,
+        _ => vec![part.trim()],
+    };
+    list.split(is_separator).flat_map(split).collect()
+}
+
 pub fn included_globs(arguments: &mut Arguments, value: Value) -> Result<()> {
-    let globs = texts(arguments, &value)?;
-    // Desktop Commander separates them with bars.
-    let globs: Vec<_> = globs.iter().flat_map(|glob| glob.split('|')).filter(|glob| !glob.is_empty()).collect();
-    if globs.is_empty() { Ok(()) } else { arguments.set(&["glob"], any_of(&globs)) }
+    let globs = texts(arguments, &value)?.into_iter().flat_map(listed_globs);
+    let (excluded, included): (Vec<_>, Vec<_>) = globs.partition(|glob| glob.starts_with('!'));
+    // Alone, one with no slash matches at any depth. It must among others too.
+    let at_any_depth = |glob: &&str| match glob.contains('/') || included.iter().all(|it| !it.contains('/')) {
+        true => glob.trim_start_matches("./").to_owned(),
+        false => format!("**/{glob}"),
+    };
+    let included: Vec<_> = included.iter().map(at_any_depth).collect();
+    let any = (!included.is_empty()).then(|| any_of(&included.iter().map(String::as_str).collect::<Vec<_>>()));
+    let all: Vec<_> = any.into_iter().chain(excluded.into_iter().map(str::to_owned)).collect();
+    if all.is_empty() { Ok(()) } else { arguments.set(&["glob"], all.join("\n")) }
+}
+
+/// To Gemini CLI it is a regex for lines, and to Cursor a glob for files.
+pub fn excluded_lines_or_globs(arguments: &mut Arguments, value: Value) -> Result<()> {
+    let is_glob = |text: &str| {
+        let is_regex = text.contains(['^', '$', '\\', '(', '+', '|']) || text.contains(".*") && !text.contains("*.");
+        text.is_empty() || !is_regex && (text.contains('*') || text.len() > 2 && text.ends_with('/'))
+    };
+    match value.as_str().filter(|text| !is_glob(text)) {
+        None => excluded_globs(arguments, value),
+        Some(_) if arguments.properties.contains_key("exclude_lines") => arguments.set(&["exclude_lines"], value),
+        Some(_) => fail!(
+            InvalidArgument,
+            "{} excludes no lines. To leave files out, give a glob such as !*.test.js.",
+            arguments.tool
+        ),
+    }
 }
 
 pub fn excluded_globs(arguments: &mut Arguments, value: Value) -> Result<()> {
@@ -216,7 +254,7 @@ pub fn typed_characters(arguments: &mut Arguments, value: Value) -> Result<()> {
         "\u{4}" => arguments.set(&["keys"], vec!["ctrl-d"]),
         text => match text.strip_suffix('\n') {
             Some(line) => arguments.set(&["input"], line),
-            None => fail!(InvalidArgument, "Give input for a line, keys for single keys, or call read_output to wait."),
+            None => arguments.set(&["keys"], text.chars().map(String::from).collect::<Vec<_>>()),
         },
     }
 }

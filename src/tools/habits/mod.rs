@@ -112,12 +112,13 @@ pub fn translate(tool: &str, properties: &Map<String, Value>, sent: Map<String, 
     Ok(arguments.ours)
 }
 
-/// The tool that takes this call. Desktop Commander's `edit_block` has become what our `search_replace` is.
+/// The tool that takes this call. Desktop Commander's `edit_block` has become what our `search_replace` is, and Codex
+/// polls a command by typing nothing into it.
 pub fn meant_tool<'a>(tool: &'a str, arguments: &str) -> &'a str {
-    let has_old_string = || {
-        let sent: std::collections::HashMap<String, serde::de::IgnoredAny> =
-            serde_json::from_str(arguments).unwrap_or_default();
-        sent.keys().any(|name| is_same_name(name, "old_string"))
-    };
-    if tool == "edit_block" && has_old_string() { "search_replace" } else { tool }
+    let sent = || serde_json::from_str::<Map<String, Value>>(arguments).unwrap_or_default();
+    match tool {
+        "edit_block" if sent().keys().any(|name| is_same_name(name, "old_string")) => "search_replace",
+        "send_input" if sent().get("chars").is_some_and(|chars| chars == "") => "read_output",
+        _ => tool,
+    }
 }

@@ -9,7 +9,7 @@ use super::report::{self, DEFAULT_TIMEOUT, Report};
 use crate::error::{Error, Result, fail};
 use crate::process::invocation::Dialect;
 use crate::process::launch::{Mode, Request};
-use crate::process::named_sessions::{ShellState, StateFiles};
+use crate::process::named_sessions::{Latest, Saved, ShellState, StateFiles};
 use crate::process::output::Mark;
 use crate::process::wait::Until;
 use crate::process::{not_found, shell_choice};
@@ -72,14 +72,19 @@ fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
         fail!(InvalidArgument, "A session lasts only as long as its server or script, so the command line has none.");
     }
     let shared = name.as_ref().map(|name| call.connection.shells.get(name)).transpose()?.unwrap_or_default();
-    let Some(mut state) = shared.try_lock_for(TURN_WAIT) else {
+    let turn = call.take_turn(name.as_ref().map(|name| format!("session {name}")), &call.deadline.within(TURN_WAIT));
+    let Ok(_turn) = turn else {
+        call.deadline.check()?;
         fail!(Unavailable, "Another call in this session is still waiting for its command, so nothing was run.");
     };
+    let mut state = shared.lock();
+    let running = state.follow_running().filter(|running| may_export(&running.command));
     state.catch_up();
     let was_in = state.cwd.clone().unwrap_or_else(|| call.resolver().workspace().to_owned());
     let cwd = folder(call, input.cwd, &mut state)?;
     let saves_state = name.is_some() && mode != Mode::Detached;
-    let (shell, shell_remark) = match input.shell.filter(|shell| !shell.is_empty()) {
+    let named_shell = input.shell.filter(|shell| !shell.is_empty());
+    let (shell, shell_remark) = match named_shell.clone() {
         Some(shell) if saves_state && !shell_choice::can_keep_state(&shell) => {
             fail!(Unsupported, "{shell} keeps no session. Leave out shell or session.")
         }
@@ -102,11 +107,15 @@ fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
     let files = files.map_err(|error| Error::io("create", "the session's temporary file", &error))?;
     let mut variables = state.variables.clone();
     variables.extend(input.env.iter().flatten().map(|entry| variable(entry)).collect::<Result<Vec<_>>>()?);
+    let (given, saved) = (variables.clone(), Saved::default());
     variables.extend(files.iter().flat_map(StateFiles::variables));
     let (command, unset) = (&input.command, state.unset.clone());
-    let session =
-        workspace.sessions.start(Request { command, shell: &shell, cwd: &cwd, variables, unset, mode, saves_state })?;
-    files.into_iter().for_each(|files| state.started(session.clone(), files));
+    let script = &if named_shell.is_some() { command.clone() } else { shell_choice::portable(&shell, command) };
+    let request = Request { command, script, shell: &shell, cwd: &cwd, variables, unset, mode, saves_state };
+    let session = workspace.sessions.start(request, files.map(|files| files.read_into(saved.clone())))?;
+    if saves_state {
+        state.latest = Some(Latest { session: session.clone(), saved, dialect, variables: given });
+    }
     let is_one_shot = workspace.options.one_shot;
     let until = pattern.as_ref().map_or(
         if mode == Mode::Terminal && timeout.is_none() && !is_one_shot { Until::Prompt } else { Until::Exit },
@@ -130,17 +139,24 @@ fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
     let is_saved = state.catch_up();
     let remarks = [
         shell_remark,
+        running.map(|it| format!("PID {} still runs, so the session has its folder but not what it exported.", it.pid)),
         (!is_saved).then(|| {
             "The session is as it was before: the command did not parse, or ended or skipped the step that saves it.".to_owned()
         }),
         state.cwd.as_ref().filter(|now| **now != was_in).map(|now| format!("The session is now in {}", now.display())),
-(saves_state && input.command.contains("deactivate") && reply.text.contains("not found"))
-.then(|| "A session keeps no functions. To leave the environment, use a new session name.".to_owned()),
+        (saves_state && input.command.contains("deactivate") && reply.text.contains("not found"))
+            .then(|| "A session keeps no functions. To leave the environment, use a new session name.".to_owned()),
         not_found::in_project(&reply.text, &cwd, call.resolver().workspace())
             .map(|program| format!("The project has it: {}", call.resolver().show(&program))),
     ];
     remarks.into_iter().flatten().for_each(|remark| call.notify(remark));
     Ok(reply)
+}
+
+fn may_export(command: &str) -> bool {
+    let is_sign =
+        |word: &str| ["export", "unset", "source", ".", "set", "eval"].contains(&word) || word.starts_with("$env:");
+    command.split(['\n', ';', '&', '|']).filter_map(|part| part.split_whitespace().next()).any(is_sign)
 }
 
 /// The folder that was given, else the session's, else the workspace.

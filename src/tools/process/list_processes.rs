@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::process::table;
 use crate::session::call::Call;
 use crate::text::reply::{shorten, size};
+use crate::text::secrets::mask_arguments;
 use crate::tools::arguments::at_least;
 use crate::tools::{Effect, Reply, ToolDefinition};
 
@@ -44,12 +45,13 @@ pub struct Output {
 }
 
 fn describe(process: &Process) -> Entry {
-    let words = if process.cmd().is_empty() { process.name().to_owned() } else { process.cmd().join(" ".as_ref()) };
+    let words = if process.cmd().is_empty() { &[process.name().to_owned()] } else { process.cmd() };
+    let words: Vec<_> = words.iter().map(|word| word.to_string_lossy().replace('\n', " ")).collect();
     Entry {
         pid: process.pid().as_u32(),
         cpu: process.cpu_usage(),
         memory: process.memory(),
-        command: words.to_string_lossy().replace('\n', " "),
+        command: mask_arguments(&words),
     }
 }
 

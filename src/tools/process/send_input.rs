@@ -27,11 +27,13 @@ pub struct Input {
     /// A regex
     wait_for: Option<String>,
     timeout_ms: Option<i64>,
+    max_chars: Option<i64>,
 }
 
 fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
     let (pattern, timeout) = (report::pattern(input.wait_for.as_deref())?, report::timeout(input.timeout_ms)?);
-    let session = call.workspace().sessions.get(input.pid)?;
+    let (session, room) = (call.workspace().sessions.get(input.pid)?, report::room(call, input.max_chars)?);
+    let turn = call.take_turn(Some(format!("terminal {}", input.pid)), &call.deadline)?;
     let names = input.keys.unwrap_or_default();
     if input.input.is_none() && names.is_empty() {
         fail!(InvalidArgument, "Give input, keys, or both.");
@@ -48,20 +50,19 @@ fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
         call.workspace().block_list().check(&text, Dialect::of(&words[0]) == Dialect::Posix, call.parser())?;
     }
 
-    let state = session.state.lock();
+    let mut state = session.state.lock();
     let (since, terminal) = (state.output.mark(), state.output.terminal());
     let pressed = if names.is_empty() {
         "\r".to_owned()
     } else {
         names.iter().map(|name| keys::key(name, terminal)).collect::<Result<_>>()?
     };
-    session.send(
-        &state,
-        (keys::text(&text, since.cursor_line().unwrap_or(""), terminal, call.parser()) + &pressed).into_bytes(),
-    )?;
-    drop(state);
+    let typed = keys::text(&text, since.cursor_line().unwrap_or(""), terminal, call.parser()) + &pressed;
+    session.send(&mut state, typed.into_bytes())?;
+    // A Ctrl-C must not wait for the answer to what it is to interrupt.
+    drop((state, turn));
     let until = pattern.as_ref().map_or(Until::Settled, Until::Match);
     let reason = Wait { typed: Some(&text), ..report::wait(call, until, timeout.unwrap_or(DEFAULT_TIMEOUT), since) }
         .run(&session);
-    Ok(report::news(call, &session, report::explain(reason, until), report::room(call, None)?))
+    Ok(report::news(call, &session, report::explain(reason, until), room))
 }
