@@ -192,7 +192,7 @@ export interface ReadSymbolResult extends Reply {
   related?: Array<{
     /** The qualified name of the definition that was read */
     of: string
-    relation: null
+    relation: 'caller' | 'callee' | 'test' | 'override'
     path: string
     line: number
     name: string
@@ -233,7 +233,7 @@ export interface SymbolBodyResult extends Reply {
   related?: Array<{
     /** The qualified name of the definition that was read */
     of: string
-    relation: null
+    relation: 'caller' | 'callee' | 'test' | 'override'
     path: string
     line: number
     name: string
@@ -380,6 +380,8 @@ export interface SearchCodeInput {
   output?: 'lines' | 'files' | 'count'
   /** Also PDF, Office and gzip files */
   documents?: boolean
+  /** A regex */
+  exclude_lines?: string
 }
 
 export interface SearchCodeResult extends Reply {
@@ -497,6 +499,7 @@ export interface SearchReplaceInput {
   }>
   /** Replace every match, if there are this many */
   expected_count?: number
+  encoding?: string
 }
 
 export interface SearchReplaceResult extends Reply {
@@ -883,12 +886,12 @@ export function readMultipleFiles(input: ReadMultipleFilesInput, options?: CallO
 export interface WriteFileInput {
   path: string
   content: string
-  /** Default overwrite; create refuses an existing file */
+  /** An unread file needs overwrite; create refuses any */
   mode?: 'overwrite' | 'append' | 'create'
   /** Such as utf-8, utf-8-bom, utf-16le, shift_jis */
   encoding?: string
   line_ending?: 'lf' | 'crlf' | 'cr'
-  /** Overwrite even a binary or huge file */
+  /** Even over binary or unseen content */
   force?: boolean
 }
 
@@ -1179,6 +1182,7 @@ export interface SendInputInput {
   /** A regex */
   wait_for?: string
   timeout_ms?: number
+  max_chars?: number
 }
 
 export interface SendInputResult extends Reply {

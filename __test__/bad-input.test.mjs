@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
-import { fixtures, headers, seeded, start } from './helpers.mjs'
+import { BUG, fixtures, headers, PARSER_FAILURE, seeded, start } from './helpers.mjs'
 
 test('a missing, binary, oversized or unsupported file gets a clear error', async (t) => {
   const files = {
@@ -89,7 +89,7 @@ test('absurd nesting leaves the server up', async (t) => {
       `${name.endsWith('php') ? '<?php ' : ''}x = ${'(['.repeat(5000)}1${'])'.repeat(5000)};\n`
   const { call, ok } = await start(t, { files })
   for (const path of Object.keys(files))
-    await t.test(path, async () => assert.doesNotMatch((await call('structure', { path })).text, /hit a bug/))
+    await t.test(path, async () => assert.doesNotMatch((await call('structure', { path })).text, BUG))
   assert.match(await ok('structure', { path: 'keys.json' }), /nested too deeply/)
   assert.deepEqual(headers(await ok('read_symbol', { symbols: 'small' })), ['1:1:small.js'])
 })
@@ -112,7 +112,7 @@ test('damaged fixtures never trip a bug', async (t) => {
         ['find_references', { symbol: 'name', root_dir: name }],
       ]
       for (const call of [...calls, ['read_symbol', { symbols: '*', file_paths: name, limit: 50, optimize: true }]]) {
-        assert.doesNotMatch((await server.call(...call)).text, /hit a bug/, `${name}:\n${text}`)
+        assert.doesNotMatch((await server.call(...call)).text, PARSER_FAILURE, `${name}:\n${text}`)
       }
     }
   }

@@ -98,7 +98,7 @@ test('a read-only file is refused and an unreadable folder counted, for a user w
   )
   assert.match(await refused('write_file', { path: 'locked.txt', content: 'b', force: true }), /read-only/)
   assert.match(await refused('delete_file', { path: 'locked.txt' }), /read-only/)
-  await ok('write_file', { path: 'sealed/open.txt', content: 'b' })
+  await ok('write_file', { path: 'sealed/open.txt', content: 'b', mode: 'overwrite' })
   assert.deepEqual([read('locked.txt'), read('sealed/open.txt')], ['a', 'b'])
   // On Windows a folder's read-only mark forbids nothing.
   if (isWindows) return
@@ -179,7 +179,7 @@ test('an edit reaches a look-alike name rather than making a twin, and stays in 
   const top = scratch({ '.git/HEAD': '', 'café 1.txt': 'main', 'trees/w/.git': 'gitdir: ../../.git', [stored]: 'old' })
   const before = snapshot(top)
   const { ok } = await start(t, { cwd: path.join(top, 'trees/w') })
-  await ok('write_file', { path: 'café 1.txt', content: 'new' })
+  await ok('write_file', { path: 'café 1.txt', content: 'new', mode: 'overwrite' })
   assert.deepEqual(snapshot(top), { ...before, [stored]: before[stored].replace('old', 'new') })
 })
 

@@ -12,6 +12,8 @@ const CASES = {
     files: {
       'Cargo.toml': '[package]\nname = "demo"\nversion = "0.1.0"\nedition = "2021"\n',
       'build.rs': 'fn main() { std::fs::write("ran", "").unwrap(); }\n',
+      'rust-project.json': '{ "sysroot": "kit", "crates": [] }',
+      '.cargo/config.toml': '[build]\nrustc-wrapper = "./no-such-program"\n',
       'src/lib.rs':
         'mod user;\npub struct Door;\nimpl Door { pub fn len(&self) {} }\npub fn same<T>(it: (T,)) -> T { it.0 }\n',
       'src/user.rs': 'pub fn f() { crate::same((crate::Door,)).len(); }\n',

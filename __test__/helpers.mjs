@@ -243,6 +243,11 @@ export const block = (file, search, replacement) =>
     .filter((line) => line !== null)
     .join('\n')
 
+/** What a reply says of a panic in the server. */
+export const BUG = /hit a bug/
+/** The same, and of a panic or a hang in a parser's helper. */
+export const PARSER_FAILURE = /hit a bug|parser crashed|could not be parsed/
+
 export const undoId = (reply) => /Undo id: (\w+)/.exec(reply)[1]
 
 /** Runs `[before, input, after]` cases through one tool. A RegExp for `after` is the refusal expected. */

@@ -345,3 +345,18 @@ test('the compiled JavaScript is cached once, and a damaged copy is made anew', 
   assert.match(await (await start(t, { env })).ok('list_directory', { path: '.' }), /is empty/)
   await eventually(() => !fs.readFileSync(file).equals(damaged))
 })
+
+test('a write that inotify misses is found before "No matches", and before a change', onLinux, async (t) => {
+  const server = await start(t, { files: { ...BALLAST, a: 'one\n', b: 'one\n', c: 'walrus\n' } })
+  await sleep(150)
+  await indexed(server)
+  const appendUnheard = (name, text) => {
+    const link = path.join(scratch(), 'link')
+    fs.linkSync(server.path(name), link)
+    fs.appendFileSync(link, text)
+  }
+  appendUnheard('a', 'narwhal\n')
+  assert.deepEqual(rows(await server.ok('search_code', { pattern: 'narwhal' })), ['a:2:narwhal'])
+  appendUnheard('b', 'walrus\n')
+  await server.ok('replace_in_files', { pattern: 'walrus', replacement: 'seal', expected_count: 2 })
+})

@@ -4,11 +4,13 @@ import path from 'node:path'
 import { test } from 'node:test'
 import { block, scratch, snapshot, start, utf16 } from './helpers.mjs'
 
+/** Enough accents to tell a legacy encoding by. */
+const PROSE = 'Déjà vérifié, à la française. '.repeat(6).trim()
 const PROJECT = {
   '.gitignore': 'out\n',
   'out/skipped.py': 'def price(): pass\n',
   'shop.py': '# Prix du café, déjà réglé à la crèmerie\ndef price(a):\n    return a + 1\n',
-  'main.py': "# Très général, même après l'été\nfrom shop import price\nprint(price(2))\n",
+  'main.py': `# ${PROSE}\nfrom shop import price\nprint(price(2))\n`,
   'tsconfig.json': '{ "compilerOptions": { "paths": { "@/*": ["./*"] } } }\n',
   'lib.ts': '// Déjà vérifié, à la française\nexport function total(a: number) {\n  return a\n}\n',
   'app.ts': "import { total } from '@/lib'\ntotal(1)\n",

@@ -10,7 +10,7 @@ test('a copy is not set-user-ID', onUnix, async (t) => {
   const server = await start(t, { files: { a: 'x' } })
   fs.chmodSync(server.path('a'), 0o4755)
   await server.ok('move_file', { source: 'a', destination: 'b', copy: true })
-  await server.ok('write_file', { path: 'a', content: 'y' })
+  await server.ok('write_file', { path: 'a', content: 'y', mode: 'overwrite' })
   assert.deepEqual(
     ['a', 'b'].map((name) => fs.statSync(server.path(name)).mode & 0o7777),
     [0o4755, 0o755],
@@ -20,7 +20,7 @@ test('a copy is not set-user-ID', onUnix, async (t) => {
 test("an edited file does not gain its folder's default ACL", needsOnLinux('setfacl'), async (t) => {
   const { ok, cwd } = await start(t, { files: { a: 'x' } })
   if (spawnSync('setfacl', ['-dm', 'u:1234:rw', cwd]).status !== 0) return t.skip('this disk has no ACLs')
-  await ok('write_file', { path: 'a', content: 'y' })
+  await ok('write_file', { path: 'a', content: 'y', mode: 'overwrite' })
   assert.doesNotMatch(execFileSync('getfacl', ['-n', 'a'], { cwd, encoding: 'utf8' }), /1234/)
 })
 

@@ -32,7 +32,7 @@ test('a name too long to exist fails its change at once, and leaves nothing pend
   await server.refused('edit_block', {
     blockContent: block(`new/${'x'.repeat(300)}`, null, 'a') + block('z', 'old', 'new'),
   })
-  await server.ok('write_file', { path: 'z', content: 'new\n' })
+  await server.ok('write_file', { path: 'z', content: 'new\n', mode: 'overwrite' })
   assert.equal(await look(server), '[FILE] z')
   assert.equal(server.read('z'), 'new\n')
 })
@@ -82,7 +82,7 @@ test('only a server of that workspace, which may touch its files, recovers a cha
 })
 
 test('a change from another workspace first rolls back an interrupted one on its files', async (t) => {
-  const change = await interrupted(t, { a: 'old\n' }, 'write_file', { path: 'a', content: 'new\n' })
+  const change = await interrupted(t, { a: 'old\n' }, 'write_file', { path: 'a', content: 'new\n', mode: 'overwrite' })
   const other = await start(t, { env: change.env })
   assert.match(
     await other.ok('write_file', { path: change.path('a'), content: 'more\n', mode: 'append' }),
@@ -93,7 +93,11 @@ test('a change from another workspace first rolls back an interrupted one on its
 
 test('a damaged pending record is kept, and reported once by each server of its workspace', async (t) => {
   for (const damage of [(text) => text.slice(0, -2), (text) => text.replace('"step"', '"stop"'), () => '']) {
-    const change = await interrupted(t, { a: 'old\n' }, 'write_file', { path: 'a', content: 'new\n' })
+    const change = await interrupted(t, { a: 'old\n' }, 'write_file', {
+      path: 'a',
+      content: 'new\n',
+      mode: 'overwrite',
+    })
     fs.writeFileSync(change.record, damage(fs.readFileSync(change.record, 'utf8')))
     assert.doesNotMatch(await look(await start(t, { env: change.env })), /damaged/)
     const server = await change.restart()
@@ -119,7 +123,13 @@ for (const [version, pending] of [
 }
 
 test('a damaged record is never written into a file that was edited in place', async (t) => {
-  const change = await interrupted(t, { a: 'first\n' }, 'write_file', { path: 'a', content: 'second\n' }, !isWindows)
+  const change = await interrupted(
+    t,
+    { a: 'first\n' },
+    'write_file',
+    { path: 'a', content: 'second\n', mode: 'overwrite' },
+    !isWindows,
+  )
   fs.writeFileSync(change.record, fs.readFileSync(change.record, 'utf8').replace('first\n', 'wrong\n'))
   assert.match(await look(await change.restart()), /cannot be rolled back yet/)
   assert.equal(change.read('a'), 'second\n')

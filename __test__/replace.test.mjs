@@ -112,7 +112,9 @@ test('the reply is short: the delta, a diff, the leniency, the undo id and the w
     reply.replace(/id: \w+/, 'id: ID'),
     `a.js: 5001 → 5002 lines (+1)\n+1: \tzero()\n 2: \tfirst()\n--- Matched ignoring indentation.\n--- Undo id: ID. Workspace: ${cwd}`,
   )
-  assert.ok((await ok('write_file', { path: 'a.js', content: 'other()\n'.repeat(5000) })).split('\n').length < 50)
+  assert.ok(
+    (await ok('write_file', { path: 'a.js', content: 'other()\n'.repeat(5000), force: true })).split('\n').length < 50,
+  )
 })
 
 test('only syntax errors that the edit introduced are reported, and the edit is kept', async (t) => {
@@ -188,4 +190,21 @@ test('forgiven indentation never moves the inside of a heredoc or a string', asy
     'a.md': [adding('- item', '', '- c\n  d', '    - c\n      d')],
   }
   for (const [name, each] of Object.entries(cases)) await checkEdits(server, 'search_replace', name, each)
+})
+
+test('an ast pattern takes no node that has a token which it does not cover', async (t) => {
+  const server = await start(t)
+  const swap = (pattern, replacement) => ({ pattern, replacement, mode: 'ast' })
+  await checkEdits(server, 'replace_in_files', 'a.js', [
+    ['if (a) b(); else c()\n', swap('if ($A) $B', 'when($A)'), /No matches/],
+    ['try { a() } catch (e) { b() } finally { c() }\n', swap('try { $A } catch ($E) { $B }', '$A'), /No matches/],
+    ['async function f() {}\n', swap('function $F() {}', 'const $F = () => {}'), /No matches/],
+    ["import { a, b } from 'm'\n", swap("import { a } from 'm'", "import a from 'm'"), /No matches/],
+    ['twice(a + b)\n', swap('twice($A)', '$A * 2'), '(a + b) * 2\n'],
+  ])
+  await checkEdits(server, 'replace_in_files', 'a.py', [
+    ['if a:\n    b()\n    c()\n', swap('if $A:\n    b()', 'run($A)'), /No matches/],
+    ['for a in b:\n    c()\nelse:\n    d()\n', swap('for $A in $B:\n    c()', 'each($B)'), /No matches/],
+    ['from m import a, b\n', swap('from m import a', 'import a'), /No matches/],
+  ])
 })

@@ -102,3 +102,10 @@ test('a FIFO, a link loop and a broken link are skipped and counted', onUnix, as
   assert.match(await refused('search_code', { pattern: 'f', path: 'pipe.js' }), /not a regular file/)
   assert.match(await refused('structure', { path: 'self' }), /loop/)
 })
+
+test('a match that spans lines is found wherever a large file is cut', async (t) => {
+  const { ok } = await start(t, { files: { log: 'BEGIN job\nstep\nEND job 12345678901234567\n'.repeat(420_000) } })
+  for (const pattern of ['BEGIN job\\nstep\\nEND', 'BEGIN[\\s\\S]*?END'])
+    assert.match(await ok('search_code', { pattern, mode: 'regex', output: 'count' }), /^log:420000\n/)
+  assert.match(await ok('search_code', { pattern: 'step\nEND', offset: 419_999 }), /^log:1259999:step\n/)
+})

@@ -10,10 +10,10 @@ const ignoringCase = { skip: !fs.existsSync(path.join(scratch({ a: '' }), 'A')) 
 test('a rename of case alone is made and undone, and so are the changes around it', async (t) => {
   const { ok, cwd } = await start(t, { files: { 'dir/note.txt': 'one' } })
   const changes = [
-    ['write_file', { path: 'dir/note.txt', content: 'two' }],
+    ['write_file', { path: 'dir/note.txt', content: 'two', mode: 'overwrite' }],
     ['move_file', { source: 'dir/note.txt', destination: 'dir/Note.txt' }],
     ['delete_file', { path: 'dir/Note.txt' }],
-    ['write_file', { path: 'dir/NOTE.txt', content: 'three' }],
+    ['write_file', { path: 'dir/NOTE.txt', content: 'three', mode: 'overwrite' }],
     ['move_file', { source: 'dir', destination: 'DIR' }],
   ]
   const [states, ids] = [[snapshot(cwd)], []]

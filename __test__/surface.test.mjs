@@ -41,6 +41,13 @@ function* surface() {
   }
 }
 
+test('every argument and result has a type that a value can have', () => {
+  assert.deepEqual(
+    [...surface()].filter((line) => /: (null|undefined)\b/.test(line)),
+    [],
+  )
+})
+
 test('the public surface has lost nothing, and gained nothing unnoticed', () => {
   const [now, promised] = [[...surface()], fs.readFileSync(pinned, 'utf8').split('\n').filter(Boolean)]
   assert.deepEqual(

@@ -155,3 +155,37 @@ test('a listing of any depth marks the ignored folders, and no others', async (t
   assert.equal(await ok('list_directory', { path: '.' }), '[FILE] .gitignore\n[DIR] out (ignored)\n[DIR] src')
   assert.match(await ok('list_directory', { path: '.', depth: 2 }), /src\/lib\n\[DIR\] src\/out \(ignored\)$/)
 })
+
+test("the home folder's settings are searched only when named", async (t) => {
+  const HOME = scratch(withHit('.aws/config.txt', '.rc', 'Library/a', 'AppData/a', 'code/.github/a', 'code/Library/a'))
+  const server = await start(t, { cwd: HOME, env: { HOME } })
+  assert.deepEqual(await covered(server), ['code/.github/a', 'code/Library/a'])
+  assert.deepEqual(await covered(server, { path: '.aws' }), ['.aws/config.txt'])
+  assert.deepEqual(await covered(server, { glob: 'Library/**' }), ['Library/a'])
+})
+
+test("git's global ignore holds, wherever it is kept and whenever it changes", needs('git'), async (t) => {
+  const [cwd, HOME] = [scratch(withHit('a', 'b', 'c')), scratch({ '.config/git/ignore': 'a\n', own: 'b\n' })]
+  git(cwd, 'init', '-q')
+  const server = await start(t, { cwd, env: { HOME } })
+  const byGit = () =>
+    execFileSync('git', ['ls-files', '-o', '--exclude-standard'], { cwd, env: environment({ HOME }), encoding: 'utf8' })
+  for (const change of [{}, { '.gitconfig': '[core]\n\texcludesFile = ~/own\n' }, { own: 'c\n' }]) {
+    write(HOME, change)
+    assert.deepEqual(await covered(server), byGit().trim().split('\n'))
+  }
+})
+
+test('a bare repository is skipped under any name, and its worktrees are searched', needs('git'), async (t) => {
+  const [origin, cwd] = [scratch(withHit('a')), scratch()]
+  for (const words of [
+    ['init', '-qb', 'hit'],
+    ['add', '.'],
+    ['commit', '-qm', 'a'],
+  ])
+    git(origin, ...words)
+  git(cwd, 'clone', '-q', '--bare', origin, 'store')
+  write(cwd, { '.git': 'gitdir: ./store\n' })
+  git(cwd, 'worktree', 'add', '-q', 'main')
+  assert.deepEqual(await covered(await start(t, { cwd })), ['main/a'])
+})

@@ -1,5 +1,6 @@
 // The latest calls of one runtime, in memory only.
 import { messageOf } from './errors'
+import { addon } from './native'
 import { type Answer, type RecordedCall, shorten } from './tool'
 
 const MAX_CALLS = 200
@@ -14,6 +15,13 @@ const cut = (text: string, limit: number): string =>
 const tail = (text: string, limit: number): string =>
   text.length > limit ? text.slice(-limit).replace(/^\S*/, '…') : text
 
+/** A call that names a credential file, in a path, a command or a patch, may have its values in any text. */
+const namesCredentials = (input: unknown): boolean =>
+  Object.values(input ?? {})
+    .flat()
+    .flatMap((value) => (typeof value === 'string' ? value.slice(0, MAX_TEXT_CHARS).split(/[\s"'<>=;|]+/) : []))
+    .some((word) => word.length > 3 && addon().isCredentialFile(word))
+
 /** A command's `env` is where its passwords go. */
 function brief(key: string, value: unknown): unknown {
   if (key === 'env') return '(hidden)'
@@ -24,9 +32,11 @@ function brief(key: string, value: unknown): unknown {
       : value
 }
 
-function describe(input: unknown): string {
+function describe(input: unknown, hidesTexts: boolean): string {
+  const isShown = (value: unknown): boolean =>
+    !hidesTexts || typeof value !== 'string' || (!/\s/.test(value) && addon().isCredentialFile(value))
   try {
-    return JSON.stringify(input ?? {}, brief)
+    return JSON.stringify(input ?? {}, (key, value) => (isShown(value) ? brief(key, value) : '(hidden)'))
   } catch {
     return '(not JSON)'
   }
@@ -53,7 +63,10 @@ export class CallHistory {
       throw error
     } finally {
       const milliseconds = Date.now() - start
-      const call = { time: new Date(start).toISOString(), tool, arguments: keep(describe(input)), milliseconds }
+      const hidesTexts = namesCredentials(input)
+      if (hidesTexts) failure &&= '(hidden: the call names a credential file)'
+      const sent = keep(describe(input, hidesTexts))
+      const call = { time: new Date(start).toISOString(), tool, arguments: sent, milliseconds }
       if (this.calls.push(failure ? { ...call, failure: keep(failure) } : call) > MAX_CALLS) this.calls.shift()
       // Clients keep stderr in files, so no argument or reply goes there.
       if (this.logs) console.error(`${call.time} ${tool} ${failure ? 'failed' : 'ok'} in ${milliseconds} ms`)

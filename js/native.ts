@@ -37,6 +37,8 @@ interface Addon {
   readSetting(file: string, bytes: Buffer, section: string, name: string): string
   withSetting(file: string, bytes: Buffer, section: string, name: string, entry: string): string
   withheldVariables(): string[]
+  maskSecrets(text: string, file?: string): string
+  isCredentialFile(path: string): boolean
   serveParser(): never
   reap(words: string[]): void
   resolveModule(importer: string, specifier: string): string | null

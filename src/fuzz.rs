@@ -69,14 +69,12 @@ pub fn matching(input: &[u8]) {
 /// Any file: an insertion at any character keeps every other byte, and reads back as that insertion.
 pub fn decoding(input: &[u8]) {
     let Some((&place, bytes)) = input.split_last() else { return };
-    let Some(encoding) = TextEncoding::detect(bytes) else { return };
-    let before =
-        Document { text: encoding.decode(bytes).into_owned(), bytes: bytes.to_vec(), encoding, notebook: None };
+    let Some(before) = Document::decode(bytes.to_vec()) else { return };
     let at = before.text.floor_char_boundary(before.text.len() * usize::from(place) / 255);
     let Ok(after) = before.apply(vec![Splice { span: at..at, text: "x".into() }]) else { return };
     let kept = bytes.iter().zip(&after.bytes).take_while(|(old, new)| old == new).count();
     assert!(after.bytes.len() > bytes.len() && after.bytes.ends_with(&bytes[kept..]));
-    assert_eq!(encoding.decode(&after.bytes), after.text);
+    assert_eq!(before.encoding.decode(&after.bytes), after.text);
 }
 
 /// A command's output, in chunks of any size: no escape code reaches a reply.

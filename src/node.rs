@@ -21,12 +21,13 @@ use crate::fs::folders::Folders;
 use crate::index::cache::Cache;
 use crate::progress::Progress;
 use crate::semantics::modules::javascript::ModuleResolver;
-use crate::session::call::Call;
+use crate::session::call::{Call, Order};
 use crate::session::connection::Connection;
 use crate::session::scheduler::Job;
 use crate::session::views::Shifts;
 use crate::session::workspace::Workspace;
 use crate::text::encoding::TextEncoding;
+use crate::text::secrets;
 use crate::tools::Effect;
 use crate::{syntax, tools};
 
@@ -129,9 +130,23 @@ pub fn withheld_variables() -> Vec<&'static str> {
     crate::process::spawn::WITHHELD.into()
 }
 
+/// With the `file` that the text is from, as that file may be shown unasked.
+#[napi(catch_unwind)]
+pub fn mask_secrets(text: String, file: Option<String>) -> String {
+    secrets::mask_text(&secrets::mask_if_credentials(Path::new(&file.unwrap_or_default()), &text))
+}
+
+#[napi(catch_unwind)]
+pub fn is_credential_file(path: String) -> bool {
+    secrets::is_credential_file(Path::new(&path))
+}
+
 #[napi(catch_unwind)]
 pub fn reap(arguments: Vec<String>) {
     crate::process::system::reap(&arguments);
+    // The first is the mark of the dead server's commands, which has its PID in it.
+    let server = arguments.first().and_then(|mark| mark.split('_').find_map(|part| part.parse::<u32>().ok()));
+    server.into_iter().for_each(crate::process::named_sessions::remove_files_of);
 }
 
 /// Turns this process into a parser helper.
@@ -254,12 +269,13 @@ impl NativeConnection {
             true => Progress::to(move |message| send_progress(json!({ "progress": message }).to_string())),
             false => Progress::default(),
         };
-        let call = Call::new(
-            self.0.clone(),
-            deadline.clone(),
-            progress,
-            matches!(tool.effect(), Effect::Add | Effect::Change),
-        );
+        let order = match tool.effect() {
+            Effect::Add | Effect::Change => Order::Changes,
+            Effect::Run => Order::Commands,
+            _ => Order::Any,
+        };
+        let mut call = Call::new(self.0.clone(), deadline.clone(), progress, order);
+        call.is_scripted = options.wants_data;
         let handle = NativeCall { deadline, connection: self.0.clone(), shifts: call.shifts.clone() };
         let (lane, deadline) = (tools::cost::lane(tool, &arguments, &self.0.resolver), call.deadline.clone());
         let run = Box::new(move || {

@@ -2,6 +2,7 @@
 import { ToolError, UsageError } from '../errors'
 import { type Answer, objectOf, type ScriptTool, type ToolContext } from '../tool'
 import { requestJson } from './request'
+import { addon } from '../native'
 import { placeOf, redactor, setting, unset } from './settings'
 
 const SENT_FAILURES = 5
@@ -84,7 +85,9 @@ async function excerpt(
   const length = line_end === undefined ? undefined : line_end - offset + 1
   const { text, data } = await context.call('read_file', { path: file_path, offset, length, line_numbers: true })
   if (Object(data).kind !== 'text') throw new ToolError('UNSUPPORTED', `${file_path} is not text.`)
-  return text
+  if (!addon().isCredentialFile(file_path)) return text
+  const lines = addon().maskSecrets(Object(data).content, file_path).split('\n')
+  return [text.split('\n')[0], ...lines.map((line, index) => `${offset + index}: ${line}`)].join('\n')
 }
 
 export const debugAssist: ScriptTool<Trouble> = {
@@ -106,7 +109,7 @@ export const debugAssist: ScriptTool<Trouble> = {
     const failures = context.calls
       .filter(({ failure, tool }) => failure && tool !== debugAssist.name && tool !== askModel.name)
       .slice(-SENT_FAILURES)
-      .map((call) => `${call.tool} ${call.arguments}\n${call.failure}`)
+      .map((call) => addon().maskSecrets(`${call.tool} ${call.arguments}\n${call.failure}`))
     const sections = [
       `Problem: ${trouble.problem}`,
       code,

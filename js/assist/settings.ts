@@ -37,7 +37,7 @@ export const describeSettings = (context: ToolContext): string[] =>
     return value ? `${name}=${isSecret(name) ? '(set)' : value}` : []
   })
 
-/** Services quote a bad key back, and a user's file may hold one. */
+/** Hides the server's own keys. Services quote a bad key back, and a user's file may hold one. */
 export function redactor(context: ToolContext): (text: string) => string {
   const values = [
     ...addon()

@@ -12,6 +12,7 @@ import { Runtime } from '../runtime'
 import { isLoopback, listenAddress, token, urlOf } from './address'
 import { readMessage } from './body'
 import { admit, implicitRoot, needsToken, Refusal } from './guard'
+import { canTellCallers, isFromOwnUser } from './peer'
 import { Sessions } from './sessions'
 
 const MAX_CONNECTIONS = 2048
@@ -68,6 +69,9 @@ export async function serveHttp(flags: Flags): Promise<number> {
     let body
     try {
       admit(request, host, secret)
+      if (!secret && !(await isFromOwnUser(request.socket))) {
+        throw new Refusal(403, 'With no MCP_FILES_TOKEN, this server serves only the user who started it.')
+      }
       const path = request.url?.replace(/\/?(\?.*)?$/, '')
       if (path === '/status' && request.method === 'GET') return answer(response, 200, status())
       if (path !== '/mcp') throw new Refusal(404, 'MCP is served at /mcp.')
@@ -91,10 +95,16 @@ export async function serveHttp(flags: Flags): Promise<number> {
       error.code === 'EADDRINUSE' ? inUse : `Cannot listen on ${host}:${port}: ${error.message}`,
     )
   })
-  console.error(`Serving MCP at ${urlOf(host, (server.address() as AddressInfo).port)}, in ${workspace}`)
+  const address = server.address() as AddressInfo
+  if (!secret && !(await canTellCallers(address.port))) {
+    server.close()
+    await runtime.close()
+    throw new UsageError('This system does not tell which user is calling, so --http needs MCP_FILES_TOKEN.')
+  }
+  console.error(`Serving MCP at ${urlOf(host, address.port)}, in ${workspace}`)
   if (!secret) {
     console.error(
-      `With no MCP_FILES_TOKEN, paths are confined to ${roots.join(', ')}, and no tool that runs code is served.`,
+      `With no MCP_FILES_TOKEN, only you are served, paths are confined to ${roots.join(', ')}, and no tool that runs code is served.`,
     )
   }
 

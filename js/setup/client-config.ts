@@ -56,7 +56,7 @@ export async function writeEntry(client: Client, entry: Entry | undefined): Prom
   // The commit path keeps the encoding, line endings, mode and links.
   const runtime = new Runtime({ oneShot: true })
   try {
-    await runtime.connect('~').call('write_file', { path: file, content })
+    await runtime.connect('~').call('write_file', { path: file, content, mode: 'overwrite' })
   } catch (error) {
     if (backup && fs.readFileSync(backup).equals(bytesOf(file))) fs.rmSync(backup)
     throw new ToolError('IO', messageOf(error))

@@ -1,6 +1,7 @@
 //! Line diffs, from `similar`, in bounded time.
 
 use std::hash::Hash;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag};
@@ -8,6 +9,7 @@ use similar::{Algorithm, DiffTag};
 use crate::text::Span;
 use crate::text::lines::Lines;
 use crate::text::reply::shorten_around;
+use crate::text::secrets::{is_credential_file, mask_file};
 
 /// Past this the diff is coarser, and still right.
 const TIME: Duration = Duration::from_millis(500);
@@ -59,9 +61,18 @@ impl<'a> Diff<'a> {
         Self { changes: changes.map(|run| Run { old: shift(run.old), new: shift(run.new), ..run }).collect(), old, new }
     }
 
-    /// At most `most` rows, with a line of context around each change. Kept and added lines have their new
-    /// numbers; removed ones have spaces there, so that their text lines up.
-    pub fn rows(&self, most: usize) -> Vec<String> {
+    /// At most `most` rows for the file at `path`. A credential file's values are hidden.
+    pub fn rows(&self, path: &Path, most: usize) -> Vec<String> {
+        if !is_credential_file(path) {
+            return self.plain_rows(most);
+        }
+        let [old, new] = [&self.old, &self.new].map(|lines| mask_file(lines.text()));
+        Diff { old: Lines::new(&old), new: Lines::new(&new), changes: self.changes.clone() }.plain_rows(most)
+    }
+
+    /// With a line of context around each change. Kept and added lines have their new numbers; removed ones have
+    /// spaces there, so that their text lines up.
+    fn plain_rows(&self, most: usize) -> Vec<String> {
         let (mut rows, mut shown_through) = (vec![], 0);
         let per_side = (most / 2 / self.changes.len().max(1)).max(4);
         for (position, Run { old, new, .. }) in self.changes.iter().enumerate() {

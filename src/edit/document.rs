@@ -8,7 +8,11 @@ use super::Splice;
 use super::notebook::Notebook;
 use super::notebook::write::to_json;
 use crate::error::{Result, fail};
+use crate::text::charsets::Declaration;
 use crate::text::encoding::TextEncoding;
+
+/// From fewer bytes outside ASCII, a legacy encoding is too often guessed wrong.
+const MIN_EVIDENCE_BYTES: usize = 32;
 
 #[derive(Clone, Debug)]
 pub struct Document {
@@ -17,6 +21,8 @@ pub struct Document {
     pub text: String,
     /// With one, `text` is its cells, and only `bytes` are its JSON.
     pub notebook: Option<Arc<Notebook>>,
+    /// The caller chose `encoding`. Otherwise it is what the bytes suggest.
+    is_encoding_named: bool,
 }
 
 impl Document {
@@ -26,7 +32,66 @@ impl Document {
             encoding,
             text: text.to_owned(),
             notebook: None,
+            is_encoding_named: true,
         })
+    }
+
+    /// `None` if the bytes are not text.
+    pub fn decode(bytes: Vec<u8>) -> Option<Self> {
+        let encoding = TextEncoding::detect(&bytes)?;
+        let text = encoding.decode(&bytes).into_owned();
+        Some(Self { bytes, encoding, text, notebook: None, is_encoding_named: false })
+    }
+
+    /// In the encoding that the text declares, or else in UTF-8.
+    pub fn of_new_file(text: &str) -> Result<Self> {
+        let declaration = Declaration::of(text.as_bytes()).filter(|_| !text.is_ascii());
+        let charset = declaration.as_ref().and_then(Declaration::charset).unwrap_or(UTF_8);
+        declaration.iter().try_for_each(|declaration| check_declared(declaration, text))?;
+        Ok(Self { is_encoding_named: false, ..Self::new(text, TextEncoding { charset, has_bom: false })? })
+    }
+
+    /// The same bytes, which the caller says are in `named`. `None` if they show otherwise beyond doubt.
+    pub fn read_as(&self, named: TextEncoding) -> Option<Self> {
+        if named.charset == self.encoding.charset {
+            return Some(Self { is_encoding_named: true, ..self.clone() });
+        }
+        let is_unicode = self.encoding.is_utf16() || self.encoding.has_bom || self.encoding.charset == UTF_8;
+        let is_open = self.is_plain_ascii() || !is_unicode;
+        let text = named.charset.decode_without_bom_handling_and_without_replacement(&self.bytes)?.into_owned();
+        let encoding = TextEncoding { has_bom: false, ..named };
+        (is_open && !named.is_utf16() && self.notebook.is_none()).then(|| Self {
+            bytes: self.bytes.clone(),
+            encoding,
+            text,
+            notebook: None,
+            is_encoding_named: true,
+        })
+    }
+
+    fn is_plain_ascii(&self) -> bool {
+        self.encoding == TextEncoding::UTF8 && self.bytes.is_ascii()
+    }
+
+    /// Refuses letters whose bytes would rest on a weak guess, or that the declared encoding lacks.
+    fn check_new_letters(&self, new: &str) -> Result<()> {
+        if self.is_encoding_named || self.encoding.charset.output_encoding() == UTF_8 || new.is_ascii() {
+            return Ok(());
+        }
+        // A letter that the file has gets the bytes that it has there, whatever they really mean.
+        let letters: String = new.chars().filter(|it| !it.is_ascii() && !self.text.contains(*it)).collect();
+        match (Declaration::of_legacy_file(&self.bytes), letters.chars().next()) {
+            (Some(declaration), _) => check_declared(&declaration, &letters),
+            (None, Some(letter)) if self.bytes.iter().filter(|it| !it.is_ascii()).count() < MIN_EVIDENCE_BYTES => {
+                fail!(
+                    Ambiguous,
+                    "The file is not UTF-8, and has too few bytes outside ASCII to tell its encoding, so '{letter}' was not \
+                 written. The guess is {}. Name the right one as encoding, in search_replace or write_file.",
+                    self.encoding
+                )
+            }
+            (None, _) => Ok(()),
+        }
     }
 
     /// A notebook as its cells. One that is not valid stays as it is.
@@ -63,11 +128,16 @@ impl Document {
             text.push_str(&self.text[cursor.text..span.start]);
             text.push_str(&new);
             bytes.extend_from_slice(&self.bytes[cursor.byte..cursor.advance(span.start)]);
+            self.check_new_letters(&new)?;
             bytes.extend(encode(self.encoding, &new)?);
             cursor.advance(span.end);
         }
         text.push_str(&self.text[cursor.text..]);
         bytes.extend_from_slice(&self.bytes[cursor.byte..]);
+        // Until now its bytes fitted any encoding, so the one that it declares decides.
+        if !self.is_encoding_named && self.is_plain_ascii() && !text.is_ascii() {
+            return Self::of_new_file(&text);
+        }
         // A stray byte can join with a new neighbour into some other character.
         if self.encoding.charset.decode_without_bom_handling(&bytes[self.encoding.bom().len()..]).0 != text {
             fail!(
@@ -76,8 +146,21 @@ impl Document {
                 self.encoding
             );
         }
-        Ok(Self { bytes, encoding: self.encoding, text, notebook: None })
+        Ok(Self { bytes, text, notebook: None, ..*self })
     }
+}
+
+fn check_declared(declaration: &Declaration, text: &str) -> Result<()> {
+    let Some(letter) = text.chars().find(|letter| !letter.is_ascii() && !declaration.admits(*letter)) else {
+        return Ok(());
+    };
+    fail!(
+        Unsupported,
+        "The file declares the encoding {}, in which '{letter}' (U+{:04X}) cannot be written. Write it as an escape, or \
+         declare UTF-8.",
+        declaration.label,
+        u32::from(letter)
+    )
 }
 
 /// A place in both the text and the bytes. It only moves forward.

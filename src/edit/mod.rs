@@ -14,6 +14,7 @@ pub mod patch;
 pub mod replace;
 pub mod rewrite;
 pub mod settings;
+pub mod slips;
 pub mod strings;
 pub mod symbol;
 pub mod template;

@@ -11,10 +11,15 @@ use crate::edit::MAX_EDITED_BYTES;
 use crate::syntax::notebook::is_notebook;
 use crate::text::encoding::{SNIFF_BYTES, TextEncoding};
 use crate::text::lines::terminator;
+use crate::text::pattern::Pattern;
+use crate::text::spanning::settled_length;
 
 const CHUNK_BYTES: usize = 1 << 20;
 /// A line longer than this is searched in pieces.
 const MAX_LINE_BYTES: usize = 32 << 20;
+
+/// A pattern that can span any number of lines needs the whole file in memory.
+const MAX_JOINED_BYTES: usize = 2 << 30;
 
 #[derive(Default)]
 pub struct ChunkReader {
@@ -45,6 +50,40 @@ pub fn open(path: &Path) -> io::Result<Opened> {
 }
 
 impl ChunkReader {
+    /// As `read`, in chunks that cut no match of `pattern`.
+    pub fn read_for(
+        &mut self,
+        pattern: Option<&Pattern>,
+        file: Opened,
+        ascii_suffices: bool,
+        mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
+    ) -> io::Result<bool> {
+        let Some(pattern) = pattern.filter(|it| it.line_breaks != Some(0) && file.length > MAX_PARSED_BYTES) else {
+            return self.read(file, ascii_suffices, visit);
+        };
+        let (mut waiting, mut has_room, mut flow) = (vec![], true, ControlFlow::Continue(()));
+        let is_text = self.read(file, ascii_suffices, |chunk| {
+            has_room = waiting.len() < MAX_JOINED_BYTES && waiting.try_reserve(chunk.len()).is_ok();
+            if !has_room {
+                return ControlFlow::Break(());
+            }
+            waiting.extend_from_slice(chunk);
+            let settled = settled_length(pattern, &waiting);
+            if settled > 0 {
+                flow = visit(&waiting[..settled]);
+                waiting.drain(..settled);
+            }
+            flow
+        })?;
+        if !has_room {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        if flow.is_continue() && !waiting.is_empty() {
+            let _ = visit(&waiting);
+        }
+        Ok(is_text)
+    }
+
     /// Calls `visit` with each chunk, in which only LF ends a line. A file small enough to parse is one chunk.
     /// Returns false for a binary file.
     /// With `ascii_suffices`, legacy encodings are passed undecoded, which saves a pass over every file.

@@ -9,7 +9,6 @@ use crate::documents;
 use crate::edit::document::Document;
 use crate::error::{Result, fail};
 use crate::syntax::notebook::is_notebook;
-use crate::text::encoding::TextEncoding;
 use crate::text::reply::size;
 
 pub const MAX_PARSED_BYTES: u64 = 16 << 20;
@@ -70,8 +69,7 @@ pub fn read_document(path: &Resolved, max_bytes: u64, purpose: &str) -> Result<D
 }
 
 pub fn decode(path: &Path, bytes: Vec<u8>) -> Option<Document> {
-    let encoding = TextEncoding::detect(&bytes)?;
-    let document = Document { text: encoding.decode(&bytes).into_owned(), bytes, encoding, notebook: None };
+    let document = Document::decode(bytes)?;
     Some(if is_notebook(path) { document.into_cells() } else { document })
 }
 

@@ -54,7 +54,7 @@ impl ChangeStamp {
 pub enum EntryType {
     File,
     Folder,
-    /// A link, pipe, socket or device.
+    /// A link, pipe, socket or device, or the placeholder of a file in the cloud, which opening would download.
     Other,
 }
 
@@ -109,9 +109,21 @@ mod system {
         stamp_in(&details.metadata().ok()?)
     }
 
+    #[cfg(target_os = "macos")]
+    fn is_placeholder(details: &Details) -> bool {
+        const SF_DATALESS: u32 = 0x4000_0000;
+        details.metadata().is_ok_and(|it| std::os::macos::fs::MetadataExt::st_flags(&it) & SF_DATALESS != 0)
+    }
+
+    #[cfg(not(target_os = "macos"))]
+    fn is_placeholder(_: &Details) -> bool {
+        false
+    }
+
     pub fn entries(folder: &Path) -> io::Result<Vec<Entry>> {
         let entry = |details: Details| {
             let kind = match details.file_type().ok()? {
+                kind if kind.is_file() && is_placeholder(&details) => EntryType::Other,
                 kind if kind.is_file() => EntryType::File,
                 kind if kind.is_dir() => EntryType::Folder,
                 _ => EntryType::Other,
@@ -131,7 +143,8 @@ mod system {
 
     use windows_sys::Win32::Foundation::{ERROR_FILE_NOT_FOUND, ERROR_NO_MORE_FILES};
     use windows_sys::Win32::Storage::FileSystem::{
-        FILE_ATTRIBUTE_DIRECTORY, FILE_ATTRIBUTE_REPARSE_POINT, FILE_BASIC_INFO, FILE_FLAG_BACKUP_SEMANTICS,
+        FILE_ATTRIBUTE_DIRECTORY, FILE_ATTRIBUTE_OFFLINE, FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS,
+        FILE_ATTRIBUTE_RECALL_ON_OPEN, FILE_ATTRIBUTE_REPARSE_POINT, FILE_BASIC_INFO, FILE_FLAG_BACKUP_SEMANTICS,
         FILE_FULL_DIR_INFO, FileBasicInfo, FileFullDirectoryInfo, GetFileInformationByHandleEx,
     };
 
@@ -141,6 +154,8 @@ mod system {
     const TICKS_BEFORE_1970: i64 = 116_444_736_000_000_000;
     /// Set in the tags of links and junctions, and not in those of OneDrive's files.
     const NAME_SURROGATE: u32 = 0x2000_0000;
+    const PLACEHOLDER: u32 =
+        FILE_ATTRIBUTE_OFFLINE | FILE_ATTRIBUTE_RECALL_ON_OPEN | FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS;
 
     pub type Details = Option<ChangeStamp>;
 
@@ -210,6 +225,7 @@ mod system {
             let (attributes, tag) = (word(offset_of!(Record, FileAttributes))?, word(offset_of!(Record, EaSize))?);
             let kind = match attributes & FILE_ATTRIBUTE_DIRECTORY {
                 _ if attributes & FILE_ATTRIBUTE_REPARSE_POINT != 0 && tag & NAME_SURROGATE != 0 => EntryType::Other,
+                0 if attributes & PLACEHOLDER != 0 => EntryType::Other,
                 0 => EntryType::File,
                 _ => EntryType::Folder,
             };

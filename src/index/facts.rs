@@ -79,7 +79,7 @@ impl Known {
     }
 
     fn insert_failure(&mut self, key: u128, failure: &ParseFailure) {
-        if matches!(failure, ParseFailure::Crashed | ParseFailure::Hung) {
+        if matches!(failure, ParseFailure::Crashed | ParseFailure::Panicked | ParseFailure::Hung) {
             self.failures.retain(|_, (_, since)| since.elapsed() < FAILURE_MEMORY);
             self.failures.insert(key, (failure.clone(), Instant::now()));
         }

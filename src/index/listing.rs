@@ -63,7 +63,7 @@ pub struct ListedFolder {
     /// Links, pipes and devices.
     pub others: Vec<OsString>,
     pub is_unreadable: bool,
-    /// A virtual environment or a linked worktree. It is listed, in case it stops being one.
+    /// A virtual environment, a linked worktree or a git directory. It is listed, in case it stops being one.
     pub is_skipped: bool,
     /// Of its entries, or 0 if it could not be read.
     pub digest: u64,
@@ -225,6 +225,13 @@ impl Listing {
         folder.position(path.file_name()?).map(|index| &mut folder.files[index])
     }
 
+    /// The file has changed, so its filter is void, and so is one that is being made.
+    pub fn outdate(&mut self, path: &Path) {
+        if let Some(file) = self.file_mut(path) {
+            (file.filter, file.version) = (None, next_version());
+        }
+    }
+
     pub fn drop_filters(&mut self, is_unwanted: impl Fn(&Filed) -> bool) {
         for file in self.folders.values_mut().flat_map(|folder| &mut folder.files) {
             file.filter.take_if(|filed| is_unwanted(filed));
@@ -258,11 +265,11 @@ impl Listing {
                 continue;
             }
             self.is_valid &= !(RULE_FILES.iter().any(|rule| name == *rule) && (changes_listing || !is_folder));
-            let (folder, version) = (folder.to_owned(), next_version());
+            let folder = folder.to_owned();
             if is_folder {
                 self.forget(&path);
-            } else if let Some(file) = self.file_mut(&path) {
-                (file.filter, file.version) = (None, version);
+            } else {
+                self.outdate(&path);
             }
             appeared.extend((changes_listing && !is_folder).then_some(path));
             relist.extend((is_folder || changes_listing).then_some(folder));

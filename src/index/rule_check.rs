@@ -46,7 +46,9 @@ impl RuleCheck {
     }
 
     pub fn add_repository(&mut self, repository: &Repository, read_after: SystemTime) {
-        self.add_file(&repository.exclude_file(), false, read_after);
+        for file in repository.ignore_files().into_iter().chain(repository.config_files()) {
+            self.add_file(&file, false, read_after);
+        }
         if let Some(digest) = repository.answers_digest() {
             let rule = Rule { digest, stamp: None, is_heard: false, repository: Some(repository.top.clone().into()) };
             self.is_in_doubt |= self.rules.entry(repository.index_file().into()).or_insert(rule).digest != digest;

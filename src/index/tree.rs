@@ -1,18 +1,18 @@
 //! The index of one folder, as a query sees it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
 
 use super::filter::Bits;
-use super::listing::{Listing, Segments};
+use super::listing::{ListedFolder, Listing, Segments};
 use super::survey::{Candidates, Verdicts, Wanted};
 use crate::deadline::Deadline;
-use crate::debug;
-use crate::fs::stamps::ChangeStamp;
+use crate::fs::stamps::{self, ChangeStamp};
 use crate::fs::walk::rules::Folder;
+use crate::{debug, parallel};
 
 /// A folder that changes while it is surveyed is read again this many times, before the query gives up and walks.
 const MAX_SURVEYS: usize = 3;
@@ -81,6 +81,26 @@ impl Tree {
             }
         }
         None
+    }
+
+    /// Drops the filters of the files under `top` that have changed unheard. Returns whether there were any.
+    pub fn check_stamps(&self, top: &Path) -> bool {
+        let _timer = debug::Timer::start(|| format!("checking the stamps in {}", top.display()));
+        let outdated_in = |(path, folder): &(&PathBuf, &ListedFolder)| {
+            let is_outdated = |entry: &stamps::Entry| {
+                let filed = folder.position(&entry.name).and_then(|index| folder.files[index].filter);
+                filed.is_some_and(|filed| !filed.is_of(entry.stamp()))
+            };
+            stamps::entries(path).into_iter().flatten().filter(is_outdated).map(|it| path.join(it.name)).collect()
+        };
+        // Without a watcher, every query does this.
+        let outdated: Vec<Vec<PathBuf>> = match self.listing.read().as_ref().filter(|listing| listing.is_watched()) {
+            Some(listing) => parallel::map(&listing.under(top).collect::<Vec<_>>(), outdated_in),
+            None => return false,
+        };
+        let mut guard = self.listing.write();
+        outdated.iter().flatten().for_each(|path| guard.iter_mut().for_each(|listing| listing.outdate(path)));
+        outdated.iter().any(|paths| !paths.is_empty())
     }
 
     pub fn sieve(&self, bits: &Bits) -> Option<Sieve<'_>> {

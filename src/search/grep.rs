@@ -6,15 +6,15 @@ use std::ops::ControlFlow;
 use memchr::{memchr, memchr_iter, memrchr};
 use regex_automata::Input;
 
-use super::scan::{FileFilter, Hit, Search};
-use crate::deadline::Deadline;
+use super::scan::{FileFilter, Hit, Search, Sought};
 use crate::fs::chunks::{self, ChunkReader};
 use crate::fs::paths::Resolved;
-use crate::fs::read::MAX_PARSED_BYTES;
+use crate::fs::read::{MAX_PARSED_BYTES, read_found};
 use crate::text::Span;
-use crate::text::lines::terminator;
+use crate::text::lines::{Lines, terminator};
 use crate::text::pattern::Pattern;
-use crate::text::reply::shorten_around;
+use crate::text::reply::{shorten, shorten_around};
+use crate::text::secrets::HIDDEN;
 
 pub const MAX_LINE_CHARACTERS: usize = 500;
 
@@ -29,7 +29,7 @@ pub struct Row {
 /// The files with a match, by path, each with its number of matching lines.
 pub fn count(search: &Search, pattern: &Pattern) -> Vec<Hit<usize>> {
     let file_filter = FileFilter { languages: None, needles: &[], ascii_suffices: pattern.is_plain_ascii };
-    search.scan_holding(&pattern.literals, file_filter, |count: &mut usize, _, chunk| {
+    search.scan_holding(Sought::Matches(pattern), file_filter, |count: &mut usize, _, chunk| {
         *count += matches(pattern, chunk).count()
     })
 }
@@ -37,7 +37,13 @@ pub fn count(search: &Search, pattern: &Pattern) -> Vec<Hit<usize>> {
 /// The first match of each matching line.
 pub(super) fn matches<'a>(pattern: &'a Pattern, chunk: &'a [u8]) -> impl Iterator<Item = Span> + 'a {
     let mut next = 0;
-    std::iter::from_fn(move || {
+    let is_excepted = |found: &Span| {
+        pattern.exception.as_ref().is_some_and(|exception| {
+            let start = memrchr(b'\n', &chunk[..found.start]).map_or(0, |at| at + 1);
+            exception.is_match(chunk[start..].split(|byte| *byte == b'\n').next().unwrap_or_default())
+        })
+    };
+    let all = std::iter::from_fn(move || {
         let found = pattern
             .regex
             .search(&Input::new(chunk).range(next.min(chunk.len())..))
@@ -47,16 +53,17 @@ pub(super) fn matches<'a>(pattern: &'a Pattern, chunk: &'a [u8]) -> impl Iterato
         next = memchr(b'\n', &chunk[last..]).map_or(chunk.len(), |at| last + at + 1);
         // An empty match after the final newline is on no line.
         (found.start < chunk.len() || !chunk.ends_with(b"\n")).then_some(found)
-    })
+    });
+    all.filter(move |found| !is_excepted(found))
 }
 
 /// The rows for the matches numbered in `wanted`, with `context` lines around each.
 pub fn rows(
+    search: &Search,
     path: &Resolved,
     pattern: &Pattern,
     wanted: Span,
     context: usize,
-    deadline: &Deadline,
     mut on_whole_file: impl FnMut(&[u8]),
 ) -> Vec<Row> {
     let mut collector = Collector { context, ..Collector::default() };
@@ -64,7 +71,7 @@ pub fn rows(
     // A file that vanished since the first pass has no rows.
     let _ = chunks::open(path.real()).and_then(|file| {
         let is_one_chunk = file.length <= MAX_PARSED_BYTES;
-        ChunkReader::default().read(file, false, |chunk| {
+        ChunkReader::default().read_for(Some(pattern), file, false, |chunk| {
             if is_one_chunk {
                 on_whole_file(chunk);
             }
@@ -75,10 +82,24 @@ pub fn rows(
             let room = wanted.len() - collector.matches;
             collector.add(chunk, matches(pattern, chunk).filter(in_page).take(room));
             let is_done = collector.matches == wanted.len() && collector.trailing == 0;
-            if is_done || deadline.is_over() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if is_done || search.deadline.is_over() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })
     });
-    collector.rows
+    showable(search, path, collector.rows)
+}
+
+/// The rows without the values of a credential file that the call did not name.
+pub fn showable(search: &Search, path: &Resolved, mut rows: Vec<Row>) -> Vec<Row> {
+    if search.hides_values_of(path) {
+        let text = search.showable(path, read_found(path.real()).unwrap_or_default());
+        let lines = Lines::new(&text);
+        for row in &mut rows {
+            let line = if row.line <= lines.count() { lines.line(row.line) } else { HIDDEN };
+            row.text = shorten(line, MAX_LINE_CHARACTERS).into_owned();
+        }
+        search.remark("Values in credential files are hidden, unless the file is named as path.".to_owned());
+    }
+    rows
 }
 
 /// The rows for matches that were found some other way. They are in order, and do not share a line.

@@ -29,6 +29,8 @@ use crate::syntax::language::{Language, may_be_source};
 use crate::syntax::outline::Outline;
 use crate::syntax::parser::ParseFailure;
 use crate::text::literals::Required;
+use crate::text::pattern::Pattern;
+use crate::text::secrets::{self, is_credential_file};
 use crate::text::words::Needle;
 use crate::{debug, documents};
 
@@ -48,6 +50,13 @@ pub struct FileFilter<'a> {
     pub ascii_suffices: bool,
 }
 
+#[derive(Clone, Copy)]
+pub enum Sought<'a> {
+    Literals(&'a Required<Vec<u8>>),
+    /// No chunk ends inside one.
+    Matches(&'a Pattern),
+}
+
 pub struct Search<'a> {
     pub index: &'a Index,
     pub scope: SearchScope<'a>,
@@ -56,6 +65,10 @@ pub struct Search<'a> {
     skipped: Skipped,
     /// The remarks that this client has had in full.
     pub told: Option<&'a Told>,
+    /// Files will be changed by what it finds, so it must miss none.
+    pub is_for_change: bool,
+    /// The index's watcher has been checked against the files' stamps, or need not be.
+    has_checked_stamps: AtomicBool,
     remarks: Mutex<Vec<String>>,
     is_cut_short: AtomicBool,
     documents: Mutex<BTreeSet<Resolved>>,
@@ -88,6 +101,8 @@ impl<'a> Search<'a> {
             progress,
             skipped: Skipped::default(),
             told: None,
+            is_for_change: false,
+            has_checked_stamps: false.into(),
             remarks: Mutex::new(remarks),
             is_cut_short: false.into(),
             documents: Mutex::default(),
@@ -100,7 +115,7 @@ impl<'a> Search<'a> {
         file_filter: FileFilter,
         inspect: impl Fn(&mut Found, Option<Language>, &[u8]) + Sync,
     ) -> Vec<Hit<Found>> {
-        self.scan_files(&Required::NOTHING, file_filter, false, inspect)
+        self.scan_files(Sought::Literals(&Required::NOTHING), file_filter, false, inspect)
     }
 
     /// As `scan`, with the files in no known language too, whose definitions brace matching may find.
@@ -109,28 +124,56 @@ impl<'a> Search<'a> {
         file_filter: FileFilter,
         inspect: impl Fn(&mut Found, Option<Language>, &[u8]) + Sync,
     ) -> Vec<Hit<Found>> {
-        self.scan_files(&Required::NOTHING, file_filter, true, inspect)
+        self.scan_files(Sought::Literals(&Required::NOTHING), file_filter, true, inspect)
     }
 
-    /// As `scan`, for an `inspect` that finds nothing in a file without the `literals`.
+    /// As `scan`, for an `inspect` that finds nothing in a file without what is `sought`.
     pub fn scan_holding<Found: Default + PartialEq + Send>(
         &self,
-        literals: &Required<Vec<u8>>,
+        sought: Sought,
         file_filter: FileFilter,
         inspect: impl Fn(&mut Found, Option<Language>, &[u8]) + Sync,
     ) -> Vec<Hit<Found>> {
-        self.scan_files(literals, file_filter, false, inspect)
+        self.scan_files(sought, file_filter, false, inspect)
     }
 
     fn scan_files<Found: Default + PartialEq + Send>(
         &self,
-        literals: &Required<Vec<u8>>,
+        sought: Sought,
+        file_filter: FileFilter,
+        matches_braces: bool,
+        inspect: impl Fn(&mut Found, Option<Language>, &[u8]) + Sync,
+    ) -> Vec<Hit<Found>> {
+        if self.is_for_change {
+            self.check_stamps();
+        }
+        let scan = || self.scan_once(sought, file_filter, matches_braces, &inspect);
+        Some(scan()).filter(|hits| !hits.is_empty() || !self.check_stamps()).unwrap_or_else(scan)
+    }
+
+    /// A watcher hears of no write through a mapping or a new hard link. Returns whether it has missed one.
+    fn check_stamps(&self) -> bool {
+        let has_missed = |start: PathBuf| {
+            let top = Folder::named(self.scope.resolver, &start);
+            self.index.tree_for(&top, self.scope.resolver).is_some_and(|tree| tree.check_stamps(&start))
+        };
+        let starts = self.scope.folders.iter().flat_map(|folder| self.scope.starts_of(folder));
+        !self.has_checked_stamps.swap(true, Ordering::Relaxed) && starts.map(has_missed).filter(|it| *it).count() > 0
+    }
+
+    fn scan_once<Found: Default + PartialEq + Send>(
+        &self,
+        sought: Sought,
         file_filter: FileFilter,
         matches_braces: bool,
         inspect: impl Fn(&mut Found, Option<Language>, &[u8]) + Sync,
     ) -> Vec<Hit<Found>> {
         let needles = file_filter.needles.iter().map(|needle| bits_for_needle(needle)).collect::<Vec<_>>();
         let needles = if needles.is_empty() { Required::NOTHING } else { Required::Any(needles) };
+        let (literals, pattern) = match sought {
+            Sought::Literals(literals) => (literals, None),
+            Sought::Matches(pattern) => (&pattern.literals, Some(pattern)),
+        };
         let bits = Required::All(vec![needles, literals.map(&|text| bits_for_text(text))]);
         let _timer = debug::Timer::start(|| format!("the scan of {}", self.scope));
         let deadline = self.deadline.within(SCAN_TIME);
@@ -150,7 +193,7 @@ impl<'a> Search<'a> {
                 if needs_parser.is_some() && language.is_none() && length > MAX_PARSED_BYTES {
                     return Ok(length);
                 }
-                let is_text = reader.read(file, file_filter.ascii_suffices, |chunk| {
+                let is_text = reader.read_for(pattern, file, file_filter.ascii_suffices, |chunk| {
                     if std::mem::take(&mut is_first) && language.is_none() && chunk.starts_with(b"#!") {
                         language = Language::for_shebang(&String::from_utf8_lossy(&chunk[..chunk.len().min(200)]));
                     }
@@ -178,6 +221,7 @@ impl<'a> Search<'a> {
                     hits.lock().push(Hit { path, language, length: length as usize, found })
                 }
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) if error.kind() == io::ErrorKind::OutOfMemory => self.skip(SkipReason::TooLargeToJoin, path),
                 Err(_) => self.skip(SkipReason::Unreadable, path),
             }
         };
@@ -279,7 +323,7 @@ impl<'a> Search<'a> {
             Code::TooLarge => self.skip(SkipReason::TooLarge, path.real()),
             _ => self.skip(SkipReason::Unreadable, path.real()),
         });
-        let text = text.ok()?.text;
+        let text = self.showable(path, text.ok()?.text);
         let Some(language) = Language::for_file(path.real(), &text).or(text.contains('{').then_some(Language::Braces))
         else {
             self.skip(SkipReason::NoParser, path.real());
@@ -288,6 +332,16 @@ impl<'a> Search<'a> {
         let outline =
             self.outline(language, &text, needle).map_err(|failure| self.parse_failed(path, &failure)).ok()?;
         Some(Source { path: path.clone(), text, language, outline })
+    }
+
+    /// Whether it is a credential file that the call did not name.
+    pub fn hides_values_of(&self, path: &Resolved) -> bool {
+        is_credential_file(path.real()) && !self.scope.files.contains(path)
+    }
+
+    /// A file's text, as far as this search may show it.
+    pub fn showable(&self, path: &Resolved, text: String) -> String {
+        if self.hides_values_of(path) { secrets::mask_file(&text) } else { text }
     }
 
     pub fn outline(
@@ -308,6 +362,8 @@ impl<'a> Search<'a> {
             deadline,
             progress: self.progress,
             told: None,
+            is_for_change: false,
+            has_checked_stamps: true.into(),
             skipped,
             remarks,
             is_cut_short,

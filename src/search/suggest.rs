@@ -6,7 +6,7 @@ use std::time::Duration;
 use regex::bytes::RegexBuilder;
 
 use super::definitions::batch_length;
-use super::scan::{FileFilter, Search};
+use super::scan::{FileFilter, Search, Sought};
 use crate::index::source::Source;
 use crate::parallel;
 use crate::syntax::hints::{Hint, hint};
@@ -50,8 +50,10 @@ pub fn in_scope(search: &Search, query: &Query) -> Vec<String> {
     let Ok(brief) = Search::new(search.index, search.scope.clone(), &deadline, &progress) else { return vec![] };
     let file_filter = FileFilter { languages: Some(|_| true), needles: &[], ascii_suffices: wanted.is_ascii() };
     let literals = Pattern::regex(pattern.as_str(), true).map_or(Required::NOTHING, |it| it.literals);
-    let mut hits =
-        brief.scan_holding(&literals, file_filter, |best: &mut Option<(bool, usize, Hint)>, language, text| {
+    let mut hits = brief.scan_holding(
+        Sought::Literals(&literals),
+        file_filter,
+        |best: &mut Option<(bool, usize, Hint)>, language, text| {
             let mut unlike = HashSet::new();
             for found in pattern.find_iter(text) {
                 let before = &text[found.start().saturating_sub(MAX_WORD_BYTES)..found.start()];
@@ -69,7 +71,8 @@ pub fn in_scope(search: &Search, query: &Query) -> Vec<String> {
                     *best = best.iter().copied().chain([(hint == Hint::Possible, edits, hint)]).min();
                 }
             }
-        });
+        },
+    );
     // A suggestion is not worth the parse of a large data file.
     hits.retain(|hit| hit.language.is_none_or(|language| language.is_code()) || hit.length < MAX_DATA_BYTES);
     hits.sort_by_key(|hit| hit.found);

@@ -9,7 +9,7 @@ use super::entity::Entity;
 use super::value::{Def, FileId, Target, Value, defs_of};
 pub use super::verdict::Verdict;
 use crate::lsp::pool::Need;
-use crate::search::scan::FileFilter;
+use crate::search::scan::{FileFilter, Sought};
 use crate::syntax::language::Language;
 use crate::syntax::names::model::{
     Certainty, DeclarationId, Expr, ExprId, Longhand, Role, ScopeKind, Use, WHOLE_EXPORT,
@@ -78,7 +78,7 @@ impl Analyzer<'_> {
         let filter =
             FileFilter { languages: Some(|it| it.names.ignores_case), needles: &[], ascii_suffices: name.is_ascii() };
         let hits = search.quiet(search.deadline).scan_holding(
-            &pattern.literals,
+            Sought::Matches(&pattern),
             filter,
             |words: &mut BTreeSet<_>, _, text| {
                 words.extend(

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::connection::Connection;
+use super::sights::Mark;
 use super::views::{self, LineRange, Shifts};
 use super::workspace::Workspace;
 use crate::commit::queue::Ticket;
@@ -28,6 +29,16 @@ use crate::text::reply::Page;
 
 const FIRST_LOOK_CHARACTERS: usize = 6000;
 
+/// Which earlier calls a call must not overtake.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Any,
+    /// Those of any client that change the same files.
+    Changes,
+    /// Those of its own client for the same session or terminal.
+    Commands,
+}
+
 pub struct Call {
     pub connection: Arc<Connection>,
     pub deadline: Deadline,
@@ -35,7 +46,10 @@ pub struct Call {
     pub shifts: Arc<Shifts>,
     /// Those of the changes that were unanswered when this call arrived.
     pub earlier_shifts: Vec<Arc<Shifts>>,
-    ticket: Option<Ticket>,
+    /// A plug-in or another program makes it, and reads its data.
+    pub is_scripted: bool,
+    order: Order,
+    ticket: Mutex<Option<Ticket>>,
     images: Mutex<Vec<Image>>,
     /// What the user must be told, whatever the tool replies.
     notices: Mutex<Vec<String>>,
@@ -43,20 +57,26 @@ pub struct Call {
 
 impl Call {
     /// Calls must be made in the order in which they arrived.
-    pub fn new(connection: Arc<Connection>, deadline: Deadline, progress: Progress, changes_files: bool) -> Self {
+    pub fn new(connection: Arc<Connection>, deadline: Deadline, progress: Progress, order: Order) -> Self {
         let (shifts, mut earlier_shifts) = (Arc::<Shifts>::default(), vec![]);
-        if changes_files {
+        if order == Order::Changes {
             let mut unanswered = connection.unanswered.lock();
             earlier_shifts.clone_from(&unanswered);
             unanswered.push(shifts.clone());
         }
-        let ticket = changes_files.then(|| connection.workspace.queue.join());
+        let ticket = Mutex::new(match order {
+            Order::Any => None,
+            Order::Changes => Some(connection.workspace.queue.join()),
+            Order::Commands => Some(connection.commands.join()),
+        });
         Self {
             connection,
             deadline,
             progress,
             shifts,
             earlier_shifts,
+            is_scripted: false,
+            order,
             ticket,
             images: Mutex::default(),
             notices: Mutex::default(),
@@ -65,7 +85,29 @@ impl Call {
 
     /// Waits until the changes that arrived earlier for these paths are done.
     pub fn wait_for_turn(&self, paths: Vec<PathBuf>) -> Result<()> {
-        self.ticket.as_ref().map_or(Ok(()), |ticket| ticket.wait_for(paths, &self.deadline))
+        self.ticket.lock().as_ref().map_or(Ok(()), |ticket| ticket.wait_for(paths, &self.deadline))
+    }
+
+    /// A model writes files back from memory. A script or a person at the command line means what they send.
+    pub fn is_from_model(&self) -> bool {
+        !self.is_scripted && !self.connection.is_one_call && !self.workspace().options.is_for_scripts
+    }
+
+    /// Waits for the earlier calls that named this session or terminal. Later ones wait until the ticket is dropped.
+    /// With no name, it only lets them pass.
+    pub fn take_turn(&self, name: Option<String>, deadline: &Deadline) -> Result<Option<Ticket>> {
+        let Some((ticket, name)) = self.ticket.lock().take().zip(name) else { return Ok(None) };
+        ticket.wait_for(vec![format!("{:x}", xxhash_rust::xxh3::xxh3_64(name.as_bytes())).into()], deadline)?;
+        Ok(Some(ticket))
+    }
+
+    /// Notes that the reply is there to be read: it has these lines of the text whole, and these only in part.
+    pub fn read_out(&self, path: &Resolved, text: impl AsRef<[u8]>, whole: &[LineRange], abridged: &[LineRange]) {
+        self.showed(path, &text, &[whole, abridged].concat());
+        if self.is_from_model() {
+            let marked = [(Mark::Seen, whole), (Mark::Abridged, abridged)];
+            self.connection.sights.lock().mark(path.real(), text.as_ref(), &marked);
+        }
     }
 
     /// Notes that the reply shows these lines of the text, or their numbers.
@@ -113,6 +155,7 @@ impl Call {
         for step in steps {
             if let Step::Move { from, to, .. } = step {
                 self.connection.views.lock().moved(from, to);
+                self.connection.sights.lock().moved(from, to);
             }
         }
         self.connection.changed.lock().extend(steps.iter().flat_map(Step::paths).map(Path::to_owned));
@@ -192,7 +235,7 @@ impl Call {
     pub fn search(&self, paths: &[String], glob: Option<&str>) -> Result<Search<'_>> {
         let scope = SearchScope::new(self.resolver(), paths)?.filtered(glob)?;
         let mut search = Search::new(&self.workspace().index, scope, &self.deadline, &self.progress)?;
-        search.told = self.told();
+        (search.told, search.is_for_change) = (self.told(), self.order == Order::Changes);
         Ok(search)
     }
 

@@ -1,13 +1,15 @@
 //! One client's state: its folder, what it was shown, and what it changed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::sights::Sights;
 use super::views::{Shifts, Views};
 use super::workspace::Workspace;
+use crate::commit::queue::Queue;
 use crate::error::Result;
 use crate::fs::paths::Resolver;
 use crate::process::named_sessions::NamedSessions;
@@ -18,6 +20,9 @@ pub struct Connection {
     /// From the command line, and so with no history of its own.
     pub is_one_call: bool,
     pub views: Mutex<Views>,
+    pub sights: Mutex<Sights>,
+    /// The digest of each file that its last `write_file` left in the middle of a line, which an append continues.
+    pub open_lines: Mutex<HashMap<PathBuf, String>>,
     /// The notebooks that it last saw as their cells.
     pub shown_as_cells: Mutex<BTreeSet<PathBuf>>,
     /// The ids of this client's changes that it has not undone, oldest first.
@@ -25,6 +30,8 @@ pub struct Connection {
     /// The ids of all its changes, undos too, oldest first.
     pub made: Mutex<Vec<String>>,
     pub shells: NamedSessions,
+    /// Keeps the calls for one session or terminal in the order of their arrival.
+    pub(super) commands: Arc<Queue>,
     /// The files and folders that this client's changes have touched.
     pub changed: Mutex<BTreeSet<PathBuf>>,
     /// The advice that it has been given, and is not given again.
@@ -44,6 +51,9 @@ impl Connection {
             resolver,
             is_one_call,
             views: Mutex::default(),
+            sights: Mutex::default(),
+            open_lines: Mutex::default(),
+            commands: Arc::default(),
             shown_as_cells: Mutex::default(),
             undoable: Mutex::default(),
             made: Mutex::default(),

@@ -3,6 +3,8 @@
 
 pub mod call;
 pub mod connection;
+pub mod own_keys;
 pub mod scheduler;
+pub mod sights;
 pub mod views;
 pub mod workspace;

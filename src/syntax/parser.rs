@@ -16,6 +16,8 @@ use crate::text::Span;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ParseFailure {
     Crashed,
+    /// The fault is in Rust code, and not in a grammar's scanner.
+    Panicked,
     /// It took far longer than any real file of its size does.
     Hung,
     /// The caller's own deadline passed.
@@ -28,6 +30,7 @@ impl ParseFailure {
     pub fn to_error(&self, subject: impl std::fmt::Display) -> Error {
         let (code, what) = match self {
             Self::Crashed => (Code::Unsupported, "could not be parsed: the parser crashed on it".to_owned()),
+            Self::Panicked => (Code::Internal, "could not be parsed: the parser hit a bug in mcp-files-rs".to_owned()),
             Self::Hung | Self::OutOfTime => (Code::TimedOut, "could not be parsed in time".to_owned()),
             Self::Unavailable(why) => (Code::Unavailable, format!("could not be parsed: {why}")),
         };

@@ -1,11 +1,12 @@
 //! Tells text from binary, finds its encoding, and converts in both directions.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use regex::bytes::Regex;
+
+use super::charsets::{self, Declaration};
+use crate::error::{Result, fail};
 
 pub const SNIFF_BYTES: usize = 8192;
 const GUESS_BYTES: usize = 256 * 1024;
@@ -19,13 +20,30 @@ pub struct TextEncoding {
 impl TextEncoding {
     pub const UTF8: Self = Self { charset: UTF_8, has_bom: false };
 
+    /// As a caller names one, such as `utf-8-bom` or `latin_1`.
+    pub fn named(label: &str) -> Result<Self> {
+        let lower = label.trim().to_ascii_lowercase();
+        let bare = ["-bom", "-sig", "_sig", " with bom", "bom"].iter().find_map(|mark| lower.strip_suffix(mark));
+        let with_mark = |charset| Self { charset, has_bom: bare.is_some() && charset == UTF_8 };
+        match charsets::by_label(bare.unwrap_or(&lower)).map(with_mark) {
+            // Without a BOM, few programs would recognise it.
+            Some(encoding) if encoding.is_utf16() => Ok(Self { has_bom: true, ..encoding }),
+            Some(encoding) if encoding.charset.is_ascii_compatible() => Ok(encoding),
+            _ => fail!(
+                InvalidArgument,
+                "Unknown encoding '{label}'. Use one such as utf-8, utf-8-bom, utf-16le, utf-16be, windows-1252, shift_jis or gbk."
+            ),
+        }
+    }
+
     /// The encoding of a file's bytes, or of a prefix of them. `None` means binary.
     pub fn detect(bytes: &[u8]) -> Option<Self> {
         let encoding = Self::sniff(bytes)?;
         if encoding != Self::UTF8 || is_mostly_utf8(bytes) {
             return Some(encoding);
         }
-        Some(Self { charset: declared_charset(bytes).unwrap_or_else(|| guess_charset(bytes)), has_bom: false })
+        let declared = Declaration::of_legacy_file(bytes).and_then(|it| it.charset());
+        Some(Self { charset: declared.unwrap_or_else(|| guess_charset(bytes)), has_bom: false })
     }
 
     /// What the first bytes alone show. Legacy encodings pass as UTF-8, with which they share ASCII.
@@ -96,17 +114,6 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
         strays += usize::from(!chunk.invalid().is_empty());
     }
     characters >= strays
-}
-
-/// A Python or Emacs `coding:` line, an XML declaration, or a CSS or HTML charset.
-fn declared_charset(bytes: &[u8]) -> Option<&'static Encoding> {
-    static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?i-u)(?:coding[:=]\s*|@charset\s+|charset=)["']?([-\w]+)"#).expect("a valid pattern")
-    });
-    let label = DECLARATION.captures(&bytes[..bytes.len().min(256)])?.get(1)?.as_bytes();
-    let without_dash = String::from_utf8_lossy(label).replacen('-', "", 1);
-    let charset = Encoding::for_label(label).or_else(|| Encoding::for_label(without_dash.as_bytes()))?;
-    (charset.is_ascii_compatible() && charset != UTF_8).then_some(charset)
 }
 
 fn guess_charset(bytes: &[u8]) -> &'static Encoding {

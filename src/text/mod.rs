@@ -1,10 +1,13 @@
 //! Pure text handling. Nothing here touches the machine.
 
+pub mod charsets;
 pub mod encoding;
 pub mod lines;
 pub mod literals;
 pub mod pattern;
 pub mod reply;
+pub mod secrets;
+pub mod spanning;
 pub mod terms;
 pub mod words;
 

@@ -16,6 +16,10 @@ pub struct Pattern {
     /// It can be held against any ASCII-compatible bytes without decoding them.
     pub is_plain_ascii: bool,
     pub literals: Required<Vec<u8>>,
+    /// The most that a match can hold. `None` if there is no bound.
+    pub line_breaks: Option<usize>,
+    /// A line that matches this does not count.
+    pub exception: Option<Regex>,
 }
 
 impl Pattern {
@@ -38,9 +42,30 @@ impl Pattern {
         };
         let config = Regex::config().nfa_size_limit(Some(MAX_COMPILED_BYTES)).hybrid_cache_capacity(8 << 20);
         match Regex::builder().configure(config).build_from_hir(&hir) {
-            Ok(regex) => Ok(Self { regex, is_plain_ascii: false, literals: required_by(&hir) }),
+            Ok(regex) => {
+                let (literals, line_breaks) = (required_by(&hir), most_line_breaks(&hir));
+                Ok(Self { regex, is_plain_ascii: false, literals, line_breaks, exception: None })
+            }
             Err(error) => fail!(TooLarge, "The pattern is too large to compile: {error}"),
         }
+    }
+}
+
+/// The most line breaks that a match can hold. `None` if there is no bound.
+fn most_line_breaks(hir: &Hir) -> Option<usize> {
+    match hir.kind() {
+        HirKind::Empty | HirKind::Look(_) | HirKind::Class(Class::Bytes(_)) => Some(0),
+        HirKind::Literal(literal) => Some(memchr::memchr_iter(b'\n', &literal.0).count()),
+        HirKind::Class(Class::Unicode(class)) => {
+            Some(class.iter().any(|range| (range.start()..=range.end()).contains(&'\n')).into())
+        }
+        HirKind::Repetition(repetition) => match most_line_breaks(&repetition.sub)? {
+            0 => Some(0),
+            each => each.checked_mul(repetition.max? as usize),
+        },
+        HirKind::Capture(capture) => most_line_breaks(&capture.sub),
+        HirKind::Concat(parts) => parts.iter().map(most_line_breaks).sum(),
+        HirKind::Alternation(parts) => parts.iter().try_fold(0, |most, part| Some(most_line_breaks(part)?.max(most))),
     }
 }
 

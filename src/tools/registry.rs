@@ -9,6 +9,7 @@ use super::{code, desktop, edit, files, lines, near_paths, notes, notify, proces
 use crate::debug;
 use crate::error::{Code, Error, Result, fail};
 use crate::session::call::Call;
+use crate::session::own_keys::OwnKeys;
 use crate::text::reply::{enforce_limit, length};
 
 static TOOLSETS: &[(&str, &[&dyn Tool])] = &[
@@ -62,13 +63,18 @@ pub fn run(tool: &dyn Tool, call: &Call, arguments: &str, wants_data: bool) -> R
         Err(Error::new(Code::Internal, message))
     });
     let notices: String = call.take_notices().iter().map(|notice| format!("\n--- {notice}")).collect();
+    let keys = OwnKeys::new(&call.workspace().config);
     let finish = |text: String| {
+        let text = keys.hide(text);
         enforce_limit(enforce_limit(text, limit.saturating_sub(length(&notices)).max(limit / 2)) + &notices, limit)
     };
     match outcome {
         // What a cancelled search found so far must not pass for its answer.
         _ if call.deadline.is_cancelled() && tool.effect() == Effect::Read => Err(Error::cancelled()),
-        Ok(answer) => Ok(Answer { text: finish(answer.text), ..answer }),
+        Ok(mut answer) => {
+            keys.hide_in(&mut answer.data);
+            Ok(Answer { text: finish(answer.text), ..answer })
+        }
         Err(error) => {
             let error = near_paths::add_to(error, call);
             Err(Error::new(error.code, finish(error.to_string())))

@@ -25,13 +25,19 @@ fn simplify(schema: &Value, is_property: bool) -> Value {
     // `Option<Enum>` is written as a choice between the enum and null.
     let choices = schema["anyOf"].as_array().into_iter().flatten();
     let shape = choices.into_iter().find(|choice| !is_null(&choice["type"])).unwrap_or(schema);
-    let kind = match &shape["type"] {
+    // An enum whose values have comments is written as a choice between them.
+    let options = shape["oneOf"].as_array().into_iter().flatten();
+    let values_of =
+        |option: &Value| option["enum"].as_array().cloned().or_else(|| Some(vec![option.get("const")?.clone()]));
+    let values: Vec<Value> =
+        options.chain([shape]).filter_map(values_of).flatten().filter(|it| !it.is_null()).collect();
+    let kind = match &shape["oneOf"].get(0).unwrap_or(shape)["type"] {
         Value::Array(kinds) => kinds.iter().find(|kind| !is_null(kind)).cloned().unwrap_or_default(),
         kind => kind.clone(),
     };
     let mut simple = Map::from_iter([("type".to_owned(), kind.clone())]);
-    if let Some(values) = shape["enum"].as_array() {
-        simple.insert("enum".into(), values.iter().filter(|value| !value.is_null()).cloned().collect());
+    if !values.is_empty() {
+        simple.insert("enum".into(), values.into());
     }
     if kind == "array" {
         simple.insert("items".into(), simplify(&shape["items"], false));

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::registry;
 use crate::fs::folders::Folders;
-use crate::session::call::Call;
+use crate::session::call::{Call, Order};
 use crate::session::connection::Connection;
 use crate::session::workspace::{Options, Workspace};
 
@@ -34,7 +34,7 @@ impl Project {
     }
 
     pub fn new_call(&self) -> Call {
-        Call::new(self.connection.clone(), Default::default(), Default::default(), false)
+        Call::new(self.connection.clone(), Default::default(), Default::default(), Order::Any)
     }
 
     /// The reply, or the refusal.
@@ -61,6 +61,7 @@ fn an_edit_to_a_file_that_also_moves_is_applied_and_undone_as_a_whole() {
             rewrites: vec![Rewrite::of_reading(&path("a.txt"), "one", vec![splice])?],
             moves: vec![Move { from: path("a.txt"), to: path("in/b.txt"), method: MoveMethod::Rename }],
             deletions: vec![path("gone.txt")],
+            rights: vec![],
         })
     };
     super::change::Change::new(&call, "test").apply(edit).unwrap();

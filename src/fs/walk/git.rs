@@ -3,16 +3,28 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::SystemTime;
 
 use parking_lot::Mutex;
+use regex::Regex;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::fs::paths::with_slashes;
 use crate::fs::read::read_found;
 
 const MAX_CACHED_INDEXES: usize = 8;
+
+/// Where git looks for the user's settings, on every system.
+fn user_folder() -> PathBuf {
+    let configs = std::env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    configs.unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(".config")).join("git")
+}
+
+/// Whether a folder that `has` these entries is git's own, as git itself tells.
+pub fn is_git_directory(has: impl Fn(&str) -> bool) -> bool {
+    has("HEAD") && (has("objects") && has("refs") || has("commondir"))
+}
 
 pub struct Repository {
     pub top: PathBuf,
@@ -33,14 +45,40 @@ impl Repository {
         Self { top: top.to_owned(), git_folder, common_folder, tracked: OnceLock::new() }
     }
 
+    /// Whether it is a second copy of the files that `outer` has checked out.
+    pub fn is_worktree_of(&self, outer: &Self) -> bool {
+        let shared = |repository: &Self| dunce::canonicalize(&repository.common_folder).ok();
+        // A bare repository has no index, and no files but those of its worktrees.
+        self.is_linked_worktree()
+            && outer.index_file().exists()
+            && shared(self).is_none_or(|own| Some(own) == shared(outer))
+    }
+
     /// Another checkout of some repository, unlike a submodule. The pointer tells even once that repository has moved.
     pub fn is_linked_worktree(&self) -> bool {
         self.common_folder != self.git_folder
             || !self.git_folder.exists() && self.git_folder.parent().is_some_and(|above| above.ends_with("worktrees"))
     }
 
-    pub fn exclude_file(&self) -> PathBuf {
-        self.common_folder.join("info/exclude")
+    /// Those that may name the user's own ignore file. The last has the last word.
+    pub fn config_files(&self) -> Vec<PathBuf> {
+        let home = std::env::home_dir().unwrap_or_default();
+        vec![user_folder().join("config"), home.join(".gitconfig"), self.common_folder.join("config")]
+    }
+
+    /// The user's own ignore file and the repository's excludes, which outrank it.
+    pub fn ignore_files(&self) -> [PathBuf; 2] {
+        static SETTING: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(?im)^\s*excludesfile\s*=\s*(?:"([^"]*)"|([^#;\r\n]*))"#).expect("a valid pattern")
+        });
+        let named_in = |file: &PathBuf| {
+            let text = read_found(file)?;
+            let value = SETTING.captures_iter(&text).last()?.iter().skip(1).flatten().next()?.as_str().trim();
+            let in_home = value.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+            Some(in_home.unwrap_or_else(|| self.top.join(value.replace(r"\\", r"\"))))
+        };
+        let own = self.config_files().iter().rev().find_map(named_in).unwrap_or_else(|| user_folder().join("ignore"));
+        [own, self.common_folder.join("info/exclude")]
     }
 
     /// Whether git tracks this file, or anything in this folder.

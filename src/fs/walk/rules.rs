@@ -10,7 +10,7 @@ use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::git::Repository;
+use super::git::{Repository, is_git_directory};
 use crate::debug;
 use crate::fs::paths::Resolver;
 use crate::fs::read::read_found;
@@ -20,6 +20,17 @@ use crate::fs::stamps::{self, Entry, EntryType};
 const VIRTUAL_ENVIRONMENT: &str = "pyvenv.cfg";
 /// The entries that change the rules for their folder.
 pub const RULE_FILES: [&str; 4] = [".gitignore", ".ignore", ".git", VIRTUAL_ENVIRONMENT];
+
+/// Where programs keep their state in a home folder, beside its dot-entries.
+const APP_DATA: [&str; 5] = ["Library", "AppData", "Application Data", "Local Settings", "snap"];
+
+/// The folders that hold no project, wherever a walk comes from.
+#[derive(Hash)]
+struct Places {
+    home: PathBuf,
+    /// The server's state and cache.
+    own: [PathBuf; 2],
+}
 
 /// How much of a folder is searched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,7 +55,7 @@ struct Rules {
     ignore_files: [Vec<Arc<IgnoreFile>>; 2],
     repository: Option<Arc<Repository>>,
     coverage: Coverage,
-    own_folders: Arc<[PathBuf]>,
+    places: Arc<Places>,
 }
 
 /// A folder to be read, with the rules that it inherits.
@@ -52,7 +63,7 @@ struct Rules {
 pub struct Folder {
     pub path: PathBuf,
     rules: Arc<Rules>,
-    /// It is read even if it is a virtual environment or a linked worktree.
+    /// It is read even if it is a virtual environment, a linked worktree or a git directory.
     is_named: bool,
 }
 
@@ -61,7 +72,7 @@ pub struct Contents {
     pub children: Vec<Child>,
     /// The one that the children are in.
     pub repository: Option<Arc<Repository>>,
-    /// It is a virtual environment or a linked worktree.
+    /// It is a virtual environment, a linked worktree or a git directory.
     pub is_skipped: bool,
     /// Of all its entries, searched or not.
     pub digest: u64,
@@ -72,7 +83,7 @@ pub struct Contents {
 pub enum Child {
     File(PathBuf),
     Folder(Folder),
-    /// A link, pipe, socket or device.
+    /// A link, pipe, socket, device or cloud placeholder.
     Other(PathBuf),
 }
 
@@ -91,8 +102,8 @@ fn read_ignore_file(file: &Path, root: &Path) -> Option<Arc<IgnoreFile>> {
 }
 
 impl Rules {
-    fn none(own_folders: Arc<[PathBuf]>) -> Self {
-        Self { ignore_files: Default::default(), repository: None, coverage: Coverage::Unignored, own_folders }
+    fn none(places: Arc<Places>) -> Self {
+        Self { ignore_files: Default::default(), repository: None, coverage: Coverage::Unignored, places }
     }
 
     /// The rule that ignores an entry, and the folder whose rule it is.
@@ -112,8 +123,12 @@ impl Rules {
             None
         };
         let name = path.file_name().unwrap_or_default();
-        if name == ".git" || is_folder && self.own_folders.iter().any(|own| own == path) {
+        if name == ".git" || is_folder && self.places.own.iter().any(|own| own == path) {
             return skip(format_args!("git's or this server's own state"));
+        }
+        let is_a_programs = name.as_encoded_bytes().starts_with(b".") || APP_DATA.iter().any(|it| name == *it);
+        if is_a_programs && path.parent() == Some(&self.places.home) {
+            return skip(format_args!("programs' settings in the home folder"));
         }
         if self.coverage == Coverage::Whole {
             return Some(Coverage::Whole);
@@ -141,11 +156,11 @@ impl Folder {
     pub fn named(resolver: &Resolver, path: &Path) -> Self {
         let workspace = resolver.workspace();
         let anchor = if path.starts_with(workspace) { workspace } else { path };
-        let own_folders: Arc<[PathBuf]> = [&resolver.folders.state, &resolver.folders.cache]
-            .map(|folder| real_path(folder, true).unwrap_or_else(|_| folder.clone()))
-            .into();
+        let real = |folder: &PathBuf| real_path(folder, true).unwrap_or_else(|_| folder.clone());
+        let folders = &resolver.folders;
+        let places = Arc::new(Places { home: real(&folders.home), own: [&folders.state, &folders.cache].map(real) });
         let start =
-            |top: &Path| Self { path: top.to_owned(), rules: Rules::none(own_folders.clone()).into(), is_named: true };
+            |top: &Path| Self { path: top.to_owned(), rules: Rules::none(places.clone()).into(), is_named: true };
         let mut folder = start(anchor.ancestors().find(|above| above.join(".git").exists()).unwrap_or(anchor));
         loop {
             let has = |name: &str| folder.path.join(name).exists();
@@ -167,29 +182,36 @@ impl Folder {
 
     /// The rules for its entries, given which of [`RULE_FILES`] it `has`. `None` if the folder is skipped.
     fn rules_inside(&self, has: impl Fn(&str) -> bool) -> Option<Arc<Rules>> {
+        if !self.is_named && is_git_directory(&has) {
+            debug::log(|| format!("skipped {}: a git directory", self.path.display()));
+            return None;
+        }
         if !RULE_FILES.iter().any(|name| has(name)) {
             return Some(self.rules.clone());
         }
         let repository = has(".git").then(|| Repository::at(&self.path));
         let is_worktree = repository.as_ref().is_some_and(Repository::is_linked_worktree);
+        let is_copy =
+            repository.as_ref().zip(self.rules.repository.as_ref()).is_some_and(|(it, outer)| it.is_worktree_of(outer));
         let mut rules = Rules::clone(&self.rules);
         let is_tracked = || self.rules.repository.as_ref().is_some_and(|outer| outer.tracks(&self.path, true));
         match rules.coverage {
             // A linked worktree that was named is a project of its own.
-            _ if is_worktree && self.is_named => rules = Rules::none(rules.own_folders),
+            _ if is_worktree && self.is_named => rules = Rules::none(rules.places),
             Coverage::Whole => return Some(self.rules.clone()),
             _ if !self.is_named && !is_worktree && has(VIRTUAL_ENVIRONMENT) && is_tracked() => {
                 rules.coverage = Coverage::Tracked;
             }
-            _ if !self.is_named && (is_worktree || has(VIRTUAL_ENVIRONMENT)) => {
-                let kind = if is_worktree { "a linked worktree" } else { "a virtual environment" };
+            _ if !self.is_named && (is_copy || has(VIRTUAL_ENVIRONMENT)) => {
+                let kind = if is_copy { "a linked worktree" } else { "a virtual environment" };
                 debug::log(|| format!("skipped {}: {kind}", self.path.display()));
                 return None;
             }
             _ => {}
         }
         if let Some(repository) = repository {
-            rules.ignore_files[0] = read_ignore_file(&repository.exclude_file(), &self.path).into_iter().collect();
+            let files = repository.ignore_files();
+            rules.ignore_files[0] = files.iter().filter_map(|file| read_ignore_file(file, &self.path)).collect();
             (rules.repository, rules.coverage) = (Some(repository.into()), Coverage::Unignored);
         }
         for (files, name) in rules.ignore_files.iter_mut().zip([".gitignore", ".ignore"]).filter(|(_, name)| has(name))
@@ -244,8 +266,7 @@ impl Folder {
         for files in &rules.ignore_files {
             files.iter().map(|file| (file.rules.path(), file.digest)).collect::<Vec<_>>().hash(&mut hasher);
         }
-        (rules.repository.as_ref().map(|repository| &repository.top), rules.coverage, &rules.own_folders)
-            .hash(&mut hasher);
+        (rules.repository.as_ref().map(|repository| &repository.top), rules.coverage, &rules.places).hash(&mut hasher);
         hasher.finish()
     }
 }

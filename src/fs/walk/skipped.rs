@@ -13,7 +13,9 @@ pub enum SkipReason {
     Unreadable,
     Special,
     Link,
+    InTheCloud,
     TooLarge,
+    TooLargeToJoin,
     OutOfTime,
     ParserFailed,
     NoParser,
@@ -24,7 +26,7 @@ impl SkipReason {
     /// the walk meets its target anyway.
     pub fn for_other(path: &Path, root: &Path) -> Option<Self> {
         if !path.is_symlink() {
-            return Some(Self::Special);
+            return Some(if path.is_file() { Self::InTheCloud } else { Self::Special });
         }
         let is_covered = canonical(path).is_some_and(|target| target.starts_with(root) && !path.starts_with(target));
         (!is_covered).then_some(Self::Link)
@@ -35,7 +37,9 @@ impl SkipReason {
             Self::Unreadable => "unreadable",
             Self::Special => "pipes, sockets or devices",
             Self::Link => "links that are broken, loop or lead elsewhere; name one to search it",
+            Self::InTheCloud => "only in the cloud; name one to download and search it",
             Self::TooLarge => "too large to parse",
+            Self::TooLargeToJoin => "too large for a pattern that can span any number of lines; bound it with {0,N}",
             Self::OutOfTime => "could not be parsed in time",
             Self::ParserFailed => "the parser crashed or hung; search_code reads any file",
             Self::NoParser => "the name is there, but no parser knows the language; search_code reads any file",

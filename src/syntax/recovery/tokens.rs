@@ -200,7 +200,9 @@ impl<'a> Tokens<'a> {
 
     /// The bytes of a range that is not empty.
     pub fn span(&self, range: &Range<usize>) -> Span {
-        self.all[range.start].span.start..self.all[range.end - 1].span.end
+        // What is never closed ends past the last token.
+        let at = |index: usize| &self.all[index.min(self.all.len() - 1)].span;
+        at(range.start).start..at(range.end - 1).end
     }
 
     pub fn is_balanced_within(&self, range: &Range<usize>) -> bool {

@@ -82,6 +82,10 @@ impl CodePattern {
     /// `None` if it is not one whole piece of code in this language.
     pub(super) fn new(source: &str, language: Language) -> Option<Self> {
         let rules = language.spec().patterns.as_ref()?;
+        // A list of nodes with nothing around it has no bounds.
+        if source.trim().starts_with("$$$") && VARIABLE.replace(source, "").trim().is_empty() {
+            return None;
+        }
         let callee = CALL.captures(source.trim()).map(|found| found[1].to_owned());
         let as_call = (language == Language::Rust).then(|| macros::pattern_as_call(source.trim())).flatten();
         let as_call = as_call.and_then(|(mark, call)| Some((mark, Box::new(Self::new(&call, language)?))));

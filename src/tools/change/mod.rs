@@ -1,9 +1,11 @@
 //! What every tool that changes files shares: wait for its turn, plan, commit, report.
 
+mod erasure;
 mod report;
 mod stale;
 mod transaction;
 mod type_errors;
 
+pub use erasure::Replaced;
 pub use report::{Action, Changed};
 pub use transaction::{Change, refuse_everything};

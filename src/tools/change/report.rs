@@ -129,6 +129,9 @@ impl Outcome<'_> {
             self.call.note_form(&rewrite.path, rewrite.after.text.as_bytes());
             self.call.shifts.add(rewrite.path.real(), diff);
             self.call.connection.views.lock().edited(rewrite.path.real(), diff, rewrite.modified);
+            if self.call.is_from_model() {
+                self.call.connection.sights.lock().edited(rewrite.path.real(), diff);
+            }
         }
     }
 
@@ -162,7 +165,7 @@ impl Outcome<'_> {
                 rows.push(format!("{path}: {}{}", if is_new { "created, " } else { "" }, delta(&diff)));
             }
             if index < MAX_DIFFED_FILES && !is_new {
-                rows.extend(diff.rows(most_rows));
+                rows.extend(diff.rows(rewrite.path.real(), most_rows));
             }
             // The server knows the language better than our grammar does.
             let errors =

@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use parking_lot::Mutex;
+
 use super::report::{Changed, Outcome};
 use crate::commit::committer::Context;
 use crate::commit::plan::Plan;
@@ -11,15 +13,17 @@ use crate::edit::document::Document;
 use crate::edit::lines::Target;
 use crate::edit::replace::{Request, replace};
 use crate::edit::strings::StringFinder;
-use crate::error::{Code, Result, fail};
+use crate::error::{Code, Error, Result, fail};
 use crate::fs::paths::Resolved;
 use crate::fs::scope::SearchScope;
 use crate::fs::spelling::canonical;
 use crate::session::call::Call;
 use crate::syntax::language::Language;
 use crate::syntax::notebook::is_notebook;
+use crate::text::encoding::TextEncoding;
 use crate::text::lines::Lines;
 use crate::text::reply::{enforce_limit, length};
+use crate::text::secrets;
 use crate::tools::Reply;
 
 /// Ids of older changes still work, by name.
@@ -42,8 +46,14 @@ pub fn refuse_everything(scope: &SearchScope) -> Result<()> {
 pub struct Change<'a> {
     pub(super) call: &'a Call,
     tool: &'static str,
-    dry_run: bool,
-    force: bool,
+    pub(super) dry_run: bool,
+    pub(super) force: bool,
+    /// The new text is as the client typed it, and not worked out from a pattern or a name.
+    pub(super) writes_sent_text: bool,
+    /// What the caller says that the file is in.
+    encoding: Option<TextEncoding>,
+    /// Those of the credential files that it has read, whose values its errors must not quote.
+    credential_texts: Mutex<Vec<String>>,
     checks_types: bool,
     /// Notebooks are edited as their JSON, and not as their cells.
     is_raw: AtomicBool,
@@ -57,10 +67,22 @@ impl<'a> Change<'a> {
             tool,
             dry_run: false,
             force: false,
+            writes_sent_text: false,
+            encoding: None,
+            credential_texts: Mutex::default(),
             checks_types: true,
             is_raw: false.into(),
             has_read_cells: false.into(),
         }
+    }
+
+    /// For a tool that writes the client's own text, in which a model may have made a slip.
+    pub fn of_sent_text(call: &'a Call, tool: &'static str) -> Self {
+        Self { writes_sent_text: true, ..Self::new(call, tool) }
+    }
+
+    pub fn encoding(self, label: Option<&str>) -> Result<Self> {
+        Ok(Self { encoding: label.filter(|it| !it.is_empty()).map(TextEncoding::named).transpose()?, ..self })
     }
 
     pub fn dry_run(self, dry_run: Option<bool>) -> Self {
@@ -91,7 +113,7 @@ impl<'a> Change<'a> {
         };
         let (summary, extra) = if self.dry_run {
             let (steps, extra) = attempt()?;
-            steps.guard()?;
+            call.workspace().committer.check(&steps)?;
             (None, extra)
         } else {
             let notify = &|notice| call.notify(notice);
@@ -117,15 +139,18 @@ impl<'a> Change<'a> {
     pub fn apply(&self, plan: impl Fn(&mut Vec<String>) -> Result<WorkspaceEdit>) -> Result<Reply<Changed>> {
         let (outcome, (edit, remarks)) = self.commit(|steps| {
             let mut remarks = vec![];
-            let mut edit = plan(&mut remarks).or_else(|error| {
-                // What a notebook's cells do not hold, its JSON may.
-                if error.code != Code::NoMatch || !self.has_read_cells.load(Ordering::Relaxed) {
-                    return Err(error);
-                }
-                self.is_raw.store(true, Ordering::Relaxed);
-                remarks.clear();
-                plan(&mut remarks).map_err(|_| error)
-            })?;
+            let mut edit = plan(&mut remarks)
+                .or_else(|error| {
+                    // What a notebook's cells do not hold, its JSON may.
+                    if error.code != Code::NoMatch || !self.has_read_cells.load(Ordering::Relaxed) {
+                        return Err(error);
+                    }
+                    self.is_raw.store(true, Ordering::Relaxed);
+                    remarks.clear();
+                    plan(&mut remarks).map_err(|_| error)
+                })
+                .map_err(|error| self.without_values(error))?;
+            edit.rewrites.iter().try_for_each(|rewrite| self.check_slips(rewrite))?;
             let is_json = |it: &Rewrite| {
                 is_notebook(it.path.real()) && it.before.as_ref().is_some_and(|before| before.notebook.is_none())
             };
@@ -142,6 +167,13 @@ impl<'a> Change<'a> {
         Ok(outcome.of_edit(&edit, remarks))
     }
 
+    fn without_values(&self, error: Error) -> Error {
+        self.credential_texts
+            .lock()
+            .iter()
+            .fold(error, |error, text| Error::new(error.code, secrets::mask_quotations(&error.to_string(), text)))
+    }
+
     /// A reply that starts with warnings, which take room from its diff and never from its undo id.
     pub fn headed(&self, warnings: &[String], reply: String) -> String {
         if warnings.is_empty() {
@@ -156,7 +188,18 @@ impl<'a> Change<'a> {
 
     /// The file, for a tool that edits by matching its text.
     pub fn read(&self, path: &Resolved) -> Result<Document> {
-        let document = read_for_edit(path)?;
+        let mut document = read_for_edit(path)?;
+        if let Some(named) = self.encoding {
+            let Some(reread) = document.read_as(named) else {
+                fail!(
+                    InvalidArgument,
+                    "{path} reads as {}, and cannot be {named}. write_file converts a file.",
+                    document.encoding
+                );
+            };
+            document = reread;
+        }
+        self.credential_texts.lock().extend(secrets::is_credential_file(path.real()).then(|| document.text.clone()));
         self.has_read_cells.fetch_or(document.notebook.is_some(), Ordering::Relaxed);
         Ok(if self.is_raw.load(Ordering::Relaxed) { document.into_raw() } else { document })
     }

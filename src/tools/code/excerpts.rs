@@ -5,8 +5,10 @@ use std::collections::{HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::index::source::Source;
 use crate::search::definitions::{Definition, Definitions};
 use crate::session::call::Call;
+use crate::session::views::LineRange;
 use crate::syntax::optimize::optimize;
 use crate::syntax::outline::{Kind, Symbol};
 use crate::text::lines::Lines;
@@ -207,7 +209,8 @@ pub fn render(
     let sources = found.iter().flat_map(|definitions| &definitions.best).map(|definition| &definition.source);
     for source in sources {
         if let Some(lines) = shown_lines.remove(source.path.shown()) {
-            call.showed(&source.path, &source.text, &lines);
+            let (whole, abridged) = if is_optimized { kept_by_optimizing(source, &lines) } else { (lines, vec![]) };
+            call.read_out(&source.path, &source.text, &whole, &abridged);
         }
     }
     if !after.is_empty() {
@@ -215,6 +218,19 @@ pub fn render(
     }
     page.remarks(remarks);
     (page.finish(), blocks.into_iter().map(|block| block.excerpt).collect())
+}
+
+/// Of the lines in `ranges`: those that `optimize` shows whole, and those that it drops or shortens.
+fn kept_by_optimizing(source: &Source, ranges: &[LineRange]) -> (Vec<LineRange>, Vec<LineRange>) {
+    let (lines, mut whole, mut abridged) = (Lines::new(&source.text), vec![], vec![]);
+    for range in ranges {
+        let shown = optimize(&source.outline, &lines, *range.start(), *range.end());
+        let shown: HashSet<_> = shown.lines().map(str::trim).collect();
+        for number in range.clone() {
+            if shown.contains(lines.line(number).trim()) { &mut whole } else { &mut abridged }.push(number..=number);
+        }
+    }
+    (whole, abridged)
 }
 
 /// Each name's best definition comes first: whole if it fits, or else with a share of the room kept for it.

@@ -86,7 +86,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     let with_source = if offset == 0 { WITH_SOURCE.min(wanted.len()) } else { 0 };
     let mut results = vec![];
     for (index, (path, entry)) in wanted.iter().enumerate() {
-        let text = read_found(path.real()).unwrap_or_default();
+        let text = search.showable(path, read_found(path.real()).unwrap_or_default());
         let lines = Lines::new(&text);
         let kept_for_rows = (wanted.len() - with_source).min(MAX_SHORT_LIMIT) * 150;
         let room =
@@ -96,7 +96,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
                 telling_lines(&question, path.shown(), &lines, entry, room - length(path.shown()).min(200) - 100);
             page.row(&header(entry.start_line, entry.end_line, path.shown()));
             page.row(&excerpt(&lines, entry, &shown));
-            call.showed(path, &text, &shown);
+            call.read_out(path, &text, &shown, &[]);
         } else {
             let head = if entry.line <= lines.count() { lines.line(entry.line).trim() } else { "" };
             if !page.try_row(&format!(

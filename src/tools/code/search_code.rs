@@ -64,6 +64,8 @@ pub struct Input {
     output: Option<Shape>,
     /// Also PDF, Office and gzip files
     documents: Option<bool>,
+    /// A regex
+    exclude_lines: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -125,24 +127,34 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
             hashes.into_iter().for_each(|hashes| call.showed_hashed(path, hashes, &shown));
         }
     };
+    let exception = input.exclude_lines.as_deref().filter(|source| !source.is_empty());
+    let exception = exception.map(|source| Pattern::regex(source, ignore_case)).transpose()?.map(|it| it.regex);
     if mode == Mode::Ast {
         structural::each_file(&search, &input.pattern, |file| {
             // A match's first lines, up to the line on which the next one starts.
             let lines = Lines::new(&file.text);
             let mut spans: Vec<Span> = file.found.iter().map(|found| found.span.clone()).collect();
             spans.dedup_by_key(|span| lines.number_at(span.start));
+            spans.retain(|span| {
+                !exception.as_ref().is_some_and(|it| it.is_match(lines.line(lines.number_at(span.start))))
+            });
+            if spans.is_empty() {
+                return Ok(());
+            }
             for index in 0..spans.len() {
                 let next = spans.get(index + 1).map_or(usize::MAX, |next| lines.number_at(next.start));
                 spans[index].end =
                     spans[index].end.min(lines.start(next.min(lines.number_at(spans[index].start) + MAX_MATCH_LINES)));
             }
             add(&file.path, spans.len(), &|wanted| {
-                (grep::rows_in(&file.text, &spans[wanted], context), Some(views::hashes(file.text.as_bytes())))
+                let rows = grep::showable(&search, &file.path, grep::rows_in(&file.text, &spans[wanted], context));
+                (rows, Some(views::hashes(file.text.as_bytes())))
             });
             Ok(())
         })?;
     } else {
         let pattern = if mode == Mode::Regex { Pattern::regex } else { Pattern::text }(&input.pattern, ignore_case)?;
+        let pattern = Pattern { is_plain_ascii: pattern.is_plain_ascii && exception.is_none(), exception, ..pattern };
         for hit in grep::count(&search, &pattern) {
             add(&hit.path, hit.found, &|wanted| {
                 let mut hashes = None;
@@ -150,7 +162,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
                     call.note_form(&hit.path, text);
                     hashes = Some(views::hashes(text));
                 };
-                (grep::rows(&hit.path, &pattern, wanted, context, &call.deadline, on_whole_file), hashes)
+                (grep::rows(&search, &hit.path, &pattern, wanted, context, on_whole_file), hashes)
             });
         }
         for (path, count) in documents::count(&search, &pattern, input.documents == Some(true))? {
@@ -172,7 +184,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         _ if next < all => format!("{found}; {matches} shown. Read on with offset={next}"),
         _ => format!("{found}."),
     }];
-    if total == 0 && mode != Mode::Ast {
+    if total == 0 && mode != Mode::Ast && input.exclude_lines.is_none() {
         remarks.extend(near_matches::hint(&search, &input.pattern, mode == Mode::Regex, ignore_case));
     }
     remarks.extend(search.remarks());

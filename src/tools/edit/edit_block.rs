@@ -9,7 +9,6 @@ use crate::edit::patch;
 use crate::error::Result;
 use crate::fs::paths::Resolved;
 use crate::session::call::Call;
-use crate::text::encoding::TextEncoding;
 use crate::text::lines::Lines;
 use crate::tools::change::{Change, Changed};
 use crate::tools::{Effect, Reply, ToolDefinition};
@@ -33,7 +32,7 @@ pub struct Input {
 }
 
 fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
-    let change = Change::new(call, TOOL.name).dry_run(input.dry_run);
+    let change = Change::of_sent_text(call, TOOL.name).dry_run(input.dry_run);
     if let Some(parts) = patch::parse(&input.block_content) {
         return patched_files::apply(call, &change, &parts?);
     }
@@ -51,7 +50,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
         let plan = |(path, blocks): &(Resolved, Vec<&Block>)| {
             call.deadline.check()?;
             let is_new = blocks[0].creates() && !path.real().exists();
-            let document = if is_new { Document::new("", TextEncoding::UTF8) } else { change.read(path) };
+            let document = if is_new { Document::of_new_file("") } else { change.read(path) };
             let document = document.map_err(|error| blocks[0].blame(error))?;
             let edit = blocks::plan(
                 &Lines::new(&document.text),

@@ -1,6 +1,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::edit::diff::Diff;
+use crate::edit::document::Document;
 use crate::edit::lines::Target;
 use crate::edit::symbol::{Action, Place};
 use crate::error::{Result, fail};
@@ -12,10 +14,11 @@ use crate::session::call::Call;
 use crate::syntax::outline::Symbol;
 use crate::syntax::query::{Fit, Query};
 use crate::syntax::skeleton::signature;
+use crate::text::encoding::TextEncoding;
 use crate::text::lines::Lines;
 use crate::text::reply::size;
 use crate::tools::arguments::line_number;
-use crate::tools::change::{Change, Changed};
+use crate::tools::change::{Change, Changed, Replaced};
 use crate::tools::code::not_found;
 use crate::tools::place::{context_of, refuse_installed};
 use crate::tools::{Effect, Reply, ToolDefinition};
@@ -45,7 +48,7 @@ pub struct Input {
 fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
     let query = Query::new(&input.name)?;
     let line = input.line.map(|line| line_number("line", line)).transpose()?;
-    let change = Change::new(call, TOOL.name).dry_run(input.dry_run);
+    let change = Change::of_sent_text(call, TOOL.name).dry_run(input.dry_run);
     match (input.action, input.to.as_deref().filter(|to| !to.is_empty())) {
         (Action::Move, Some(to)) if input.text.as_deref().is_none_or(str::is_empty) => {
             return move_to(call, &change, &input.file_path, &query, to);
@@ -69,6 +72,11 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
         let place = Place { language: source.language, outline: &source.outline, lines, symbol, parser: call.parser() };
         let mut edit = place.edit(input.action, input.text.as_deref().unwrap_or(""))?;
         let (first, last) = lines.numbers_of(&symbol.full());
+        if matches!(input.action, Action::Replace) {
+            let after = Document::new(lines.text(), TextEncoding::UTF8)?.apply(edit.splices.clone())?;
+            let declaration = lines.number_at(symbol.declaration.start)..=last;
+            change.check_seen(path, &Diff::new(lines.text(), &after.text), Replaced::Definition(declaration))?;
+        }
         edit.remarks.extend(
             source.caveat(lines, first, last).map(|caveat| format!("Check the diff. Before this edit, {caveat}")),
         );

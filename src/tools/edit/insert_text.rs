@@ -33,7 +33,7 @@ pub struct Input {
 fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
     let last = input.to_line.map(|line| line_number("to_line", line)).transpose()?;
     let target = Target { first: line_number("from_line", input.from_line)?, last };
-    Change::new(call, TOOL.name).dry_run(input.dry_run).edit_lines(&input.file_path, target, |path, lines| {
+    Change::of_sent_text(call, TOOL.name).dry_run(input.dry_run).edit_lines(&input.file_path, target, |path, lines| {
         let expected = input.expect.as_deref().unwrap_or("").trim_end_matches(['\r', '\n']);
         if !lines.line(target.first).contains(expected) {
             fail!(

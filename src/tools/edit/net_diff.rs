@@ -135,7 +135,7 @@ fn compare(call: &Call, path: &Path, before: &PathState, after: &PathState) -> N
         Action::Edited if diff.changes.is_empty() => {
             change.remarks.push("Only its line endings or encoding differ.".to_owned())
         }
-        _ => change.diff = diff.rows(usize::MAX / 2),
+        _ => change.diff = diff.rows(path, usize::MAX / 2),
     }
     let Some(language) = Language::for_file(path, &new) else { return change };
     let Some((old, new)) = definitions(call, language, &old).zip(definitions(call, language, &new)) else {

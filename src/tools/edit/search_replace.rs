@@ -33,6 +33,7 @@ pub struct Input {
     edits: Option<Vec<Replacement>>,
     /// Replace every match, if there are this many
     expected_count: Option<i64>,
+    encoding: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -47,7 +48,7 @@ fn several(allow_multiple_matches: Option<bool>) -> Several {
 }
 
 fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
-    let change = Change::new(call, TOOL.name).dry_run(input.dry_run);
+    let change = Change::of_sent_text(call, TOOL.name).dry_run(input.dry_run).encoding(input.encoding.as_deref())?;
     let edits = input.edits.as_deref().filter(|edits| !edits.is_empty());
     // Some clients fill in every text that they do not use.
     let has_single = [&input.old_string, &input.new_string].into_iter().flatten().any(|text| !text.is_empty());

@@ -104,8 +104,8 @@ pub fn read(
     }
     let mut data = of_json.unwrap_or_else(|_| page.clone());
     match is_for_data {
-        true => call.showed(path, &notebook.json, &[data.shown_lines()]),
-        false => call.showed(path, text, &[page.shown_lines()]),
+        true => data.note_shown(call, path, notebook.json.as_bytes()),
+        false => page.note_shown(call, path, text.as_bytes()),
     }
     data.text = rows.join("\n");
     Ok(data)

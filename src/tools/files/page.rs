@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::error::{Code, Error, Result, fail};
 use crate::fs::pager::Pager;
+use crate::fs::paths::Resolved;
 use crate::session::call::Call;
 use crate::session::views::LineRange;
 use crate::text::lines::without_ending;
@@ -58,6 +59,9 @@ pub struct Content {
     pub complete: bool,
     #[serde(skip)]
     pub text: String,
+    /// Its one line is cut.
+    #[serde(skip)]
+    is_mid_line: bool,
 }
 
 impl Content {
@@ -68,6 +72,13 @@ impl Content {
     /// Lines that are numbered from the end count as none.
     pub fn shown_lines(&self) -> LineRange {
         self.start_line.max(1) as usize..=self.end_line.max(0) as usize
+    }
+
+    /// Notes that the client gets this page of `text`.
+    pub fn note_shown(&self, call: &Call, path: &Resolved, text: &[u8]) {
+        let lines = [self.shown_lines()];
+        let (whole, abridged) = lines.split_at(usize::from(!self.is_mid_line));
+        call.read_out(path, text, whole, abridged);
     }
 }
 
@@ -118,6 +129,7 @@ pub fn lay_out(
         let column = request.skipped + part.chars().count() + 1;
         remark = Some(format!("Line {first} is cut. Read on with read_file {path} offset={first} column={column}"));
         rows.push(part);
+        content.is_mid_line = true;
     }
     let last = first + rows.len().max(1) as i64 - 1;
     if remark.is_none() && (consumed < text.len() || !is_at_end) {

@@ -56,7 +56,7 @@ fn read_plain(call: &Call, path: &Resolved, request: Request) -> Result<Content>
     {
         let text = pager.encoding.as_utf8(&head);
         let content = lay_out(call, pager, request, content, true).map_err(failed)??;
-        call.showed(path, text, &[content.shown_lines()]);
+        content.note_shown(call, path, &text);
         return Ok(content);
     }
     if let Some(format) = image::format(&head).filter(|_| file_size <= MAX_IMAGE_FILE_BYTES) {
@@ -80,6 +80,7 @@ fn read_plain(call: &Call, path: &Resolved, request: Request) -> Result<Content>
         return Ok(content);
     };
     let content = lay_out(call, pager, request, content, false).map_err(failed)??;
+    call.connection.sights.lock().saw_part_of_large(path.real());
     call.connection.views.lock().saw_large(path.real(), metadata.modified().ok(), content.shown_lines());
     Ok(content)
 }

@@ -1,20 +1,22 @@
-use encoding_rs::Encoding;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::commit::content::digest;
 use crate::commit::plan::check_writable;
 use crate::commit::workspace_edit::{Rewrite, read_for_edit};
 use crate::edit::Splice;
+use crate::edit::diff::Diff;
 use crate::edit::document::Document;
 use crate::edit::rewrite::{rewrite, split_sent};
-use crate::error::{Code, Result, fail};
+use crate::error::{Code, Error, Result, fail};
 use crate::fs::paths::Resolved;
 use crate::session::call::Call;
 use crate::syntax::notebook::{is_cells, is_notebook};
+use crate::text::Span;
 use crate::text::encoding::TextEncoding;
 use crate::text::lines::Lines;
 use crate::text::reply::counted;
-use crate::tools::change::{Action, Change, Changed};
+use crate::tools::change::{Action, Change, Changed, Replaced};
 use crate::tools::place::with_line_range;
 use crate::tools::{Effect, Reply, ToolDefinition};
 
@@ -26,10 +28,9 @@ pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     run,
 };
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Mode {
-    #[default]
     Overwrite,
     Append,
     Create,
@@ -47,30 +48,13 @@ enum LineEnding {
 pub struct Input {
     path: String,
     content: String,
-    /// Default overwrite; create refuses an existing file
+    /// An unread file needs overwrite; create refuses any
     mode: Option<Mode>,
     /// Such as utf-8, utf-8-bom, utf-16le, shift_jis
     encoding: Option<String>,
     line_ending: Option<LineEnding>,
-    /// Overwrite even a binary or huge file
+    /// Even over binary or unseen content
     force: Option<bool>,
-}
-
-fn named_encoding(label: &str) -> Result<TextEncoding> {
-    let lower = label.trim().to_ascii_lowercase();
-    let bare = ["-bom", "-sig", " with bom", "bom"].iter().find_map(|mark| lower.strip_suffix(mark));
-    let name = bare.unwrap_or(&lower);
-    let charset = Encoding::for_label(name.as_bytes())
-        .or_else(|| Encoding::for_label(name.replace("utf16", "utf-16").replace("latin-", "latin").as_bytes()));
-    match charset.map(|charset| TextEncoding { charset, has_bom: bare.is_some() && charset == encoding_rs::UTF_8 }) {
-        // Without a BOM, few programs would recognise it.
-        Some(encoding) if encoding.is_utf16() => Ok(TextEncoding { has_bom: true, ..encoding }),
-        Some(encoding) if encoding.charset.is_ascii_compatible() => Ok(encoding),
-        _ => fail!(
-            InvalidArgument,
-            "Unknown encoding '{label}'. Use one such as utf-8, utf-8-bom, utf-16le, utf-16be, windows-1252, shift_jis or gbk."
-        ),
-    }
 }
 
 fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
@@ -80,11 +64,11 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
     {
         fail!(InvalidArgument, "{} names lines of {file}. To replace lines, use insert_text with to_line.", input.path);
     }
-    let (path, mode) = (call.resolve(&input.path)?, input.mode.unwrap_or_default());
+    let (path, mode) = (call.resolve(&input.path)?, input.mode.unwrap_or(Mode::Overwrite));
     if input.path.ends_with(std::path::is_separator) {
         fail!(InvalidArgument, "{} names a folder. Use create_directory.", input.path);
     }
-    let named = input.encoding.as_deref().filter(|label| !label.is_empty()).map(named_encoding).transpose()?;
+    let named = input.encoding.as_deref().filter(|label| !label.is_empty()).map(TextEncoding::named).transpose()?;
     let content = match input.line_ending {
         Some(ending) => split_sent(&input.content, '\n')
             .iter()
@@ -93,8 +77,10 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
             .join(["\n", "\r\n", "\r"][ending as usize]),
         None => input.content.clone(),
     };
-    let afresh = |encoding: TextEncoding| {
-        Document::new(if encoding.has_bom { content.trim_start_matches('\u{feff}') } else { &content }, encoding)
+    let afresh = || match named {
+        Some(encoding) if encoding.has_bom => Document::new(content.trim_start_matches('\u{feff}'), encoding),
+        Some(encoding) => Document::new(&content, encoding),
+        None => Document::of_new_file(&content),
     };
     if is_notebook(path.real()) && is_cells(&content) && input.force != Some(true) {
         fail!(
@@ -102,12 +88,13 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
             "{path} must be JSON, and this is its cells as read_file shows them. Edit those with search_replace."
         );
     }
-    let change = Change::new(call, TOOL.name).force(input.force);
+    let change = Change::of_sent_text(call, TOOL.name).force(input.force);
     change.wait_for([&path])?;
 
-    let outcome = change.apply(|remarks| {
+    let sent = Sent { content: &content, named, has_own_endings: input.line_ending.is_some() };
+    let plan = |remarks: &mut Vec<String>| {
         if path.real().symlink_metadata().is_err() {
-            return Ok(vec![Rewrite::new(&path, None, afresh(named.unwrap_or(TextEncoding::UTF8))?)].into());
+            return Ok(Rewrite::new(&path, None, afresh()?));
         }
         if mode == Mode::Create {
             fail!(AlreadyExists, "{path} already exists. Use mode=overwrite to replace it.");
@@ -121,54 +108,95 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
             );
         }
         let before = before.into_raw();
-        let (lines, end) = (Lines::new(&before.text), before.text.len());
-        let content = content.strip_prefix('\u{feff}').filter(|_| before.encoding.has_bom).unwrap_or(&content);
-        let span = if mode == Mode::Append { end..end } else { 0..end };
-        let splices = if input.line_ending.is_some() {
-            vec![Splice { span, text: content.to_owned() }]
-        } else {
-            rewrite(&lines, span, content)
-        };
-        let after = match named.filter(|named| *named != before.encoding) {
-            None => before.apply(splices)?,
-            Some(named) if mode == Mode::Append && end > 0 && named.charset != before.encoding.charset => {
-                fail!(
-                    InvalidArgument,
-                    "{path} is {}, so {named} cannot be appended to it. Leave encoding out.",
-                    before.encoding
-                )
-            }
-            Some(_) if mode == Mode::Append && end > 0 => before.apply(splices)?,
-            Some(named) => {
-                Document::new(&Document::new(&before.text, TextEncoding::UTF8)?.apply(splices)?.text, named)?
-            }
-        };
-        let joins_last_line = end > 0 && !before.text.ends_with(['\n', '\r']) && !content.starts_with(['\n', '\r']);
-        if mode == Mode::Append && joins_last_line && !content.is_empty() {
-            remarks.push(format!(
-                "The last line had no line break, so the text was joined to it, at line {}.",
-                lines.count()
-            ));
+        if mode == Mode::Append {
+            return append(call, &path, before, &sent, remarks);
         }
-        let mut rewrite = Rewrite::new(&path, Some(before), after);
-        rewrite.is_append = mode == Mode::Append;
+        let after = overwritten(&before, &sent)?;
+        let replaced = Replaced::File { is_meant: input.mode.is_some() };
+        change.check_seen(&path, &Diff::new(&before.text, &after.text), replaced)?;
+        Ok(Rewrite::new(&path, Some(before), after))
+    };
+    let open_line = std::cell::Cell::new(None);
+    let outcome = change.apply(|remarks| {
+        let rewrite = plan(remarks)?;
+        open_line.set((!ends_a_line(&rewrite.after.text)).then(|| digest(&rewrite.after.bytes)));
         Ok(vec![rewrite].into())
     });
+    if outcome.is_ok() {
+        let mut open_lines = call.connection.open_lines.lock();
+        open_lines.remove(path.real());
+        open_lines.extend(open_line.take().map(|digest| (path.real().to_owned(), digest)));
+    }
     let is_opaque = || mode == Mode::Overwrite && path.real().is_file() && read_for_edit(&path).is_err();
     match outcome {
         Err(error) if matches!(error.code, Code::Unsupported | Code::TooLarge) && is_opaque() => match input.force {
-            Some(true) => replace_opaque(call, &change, &path, &afresh(named.unwrap_or(TextEncoding::UTF8))?),
+            Some(true) => replace_opaque(call, &change, &path, &afresh()?),
             _ => Err(error.remark("Pass force to overwrite it all the same.")),
         },
         outcome => outcome,
     }
 }
 
+struct Sent<'a> {
+    content: &'a str,
+    named: Option<TextEncoding>,
+    /// Its line endings are written as they are, and not as the file has them.
+    has_own_endings: bool,
+}
+
+impl Sent<'_> {
+    fn splices(&self, before: &Document, span: Span, lead: &str) -> Vec<Splice> {
+        let content = self.content.strip_prefix('\u{feff}').filter(|_| before.encoding.has_bom).unwrap_or(self.content);
+        let text = format!("{lead}{content}");
+        if self.has_own_endings { vec![Splice { span, text }] } else { rewrite(&Lines::new(&before.text), span, &text) }
+    }
+}
+
+fn ends_a_line(text: &str) -> bool {
+    text.is_empty() || text.ends_with(['\n', '\r'])
+}
+
+fn overwritten(before: &Document, sent: &Sent) -> Result<Document> {
+    let splices = sent.splices(before, 0..before.text.len(), "");
+    match sent.named {
+        None => before.apply(splices),
+        Some(named) => match before.read_as(named).filter(|_| named == before.encoding) {
+            Some(same) => same.apply(splices),
+            None => Document::new(&Document::new(&before.text, TextEncoding::UTF8)?.apply(splices)?.text, named),
+        },
+    }
+}
+
+fn append(call: &Call, path: &Resolved, before: Document, sent: &Sent, remarks: &mut Vec<String>) -> Result<Rewrite> {
+    let is_own_line = call.connection.open_lines.lock().get(path.real()).is_some_and(|it| *it == digest(&before.bytes));
+    let needs_break = !ends_a_line(&before.text) && sent.content.starts_with(|it| it != '\n' && it != '\r');
+    let lead = match (needs_break, is_own_line) {
+        (true, false) if sent.has_own_endings => Lines::new(&before.text).ending_near(usize::MAX).unwrap_or("\n"),
+        (true, false) => "\n",
+        _ => "",
+    };
+    remarks.extend((needs_break && is_own_line).then(|| "The text continues the last line that you wrote.".to_owned()));
+    let lead = lead.to_owned();
+    let before = match sent.named {
+        None => before,
+        Some(_) if before.bytes.is_empty() => {
+            return Ok(Rewrite::new(path, Some(before.clone()), overwritten(&before, sent)?));
+        }
+        Some(named) => before.read_as(named).ok_or_else(|| {
+            let message =
+                format!("{path} is {}, so {named} cannot be appended to it. Leave encoding out.", before.encoding);
+            Error::new(Code::InvalidArgument, message)
+        })?,
+    };
+    let after = before.apply(sent.splices(&before, before.text.len()..before.text.len(), &lead))?;
+    Ok(Rewrite { is_append: true, ..Rewrite::new(path, Some(before), after) })
+}
+
 /// Overwrites a file that is binary or too large to edit.
 fn replace_opaque(call: &Call, change: &Change, path: &Resolved, document: &Document) -> Result<Reply<Changed>> {
     check_writable(path.real(), path.shown())?;
     let (outcome, ()) = change.commit(|plan| plan.overwrite(path, &document.bytes))?;
-    call.showed(path, &document.text, &[1..=usize::MAX]);
+    call.read_out(path, &document.text, &[1..=usize::MAX], &[]);
     let text = format!("{path}: overwritten, {}", counted(Lines::new(&document.text).count(), "line"));
     Ok(outcome.of_paths(&text, [(path.to_string(), Action::Edited)]))
 }

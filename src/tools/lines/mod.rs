@@ -14,7 +14,7 @@ use crate::session::call::Call;
 pub static TOOLS: &[&dyn Tool] = &[&INSERT_LINES, &REPLACE_LINES, &DELETE_LINES, &REPLACE_AT_LINE, &SMART_REPLACE];
 
 fn put_lines(call: &Call, tool: &'static str, path: &str, target: Target, text: &str) -> Result<Reply<Changed>> {
-    Change::new(call, tool).edit_lines(path, target, |_, lines| put(lines, target, text))
+    Change::of_sent_text(call, tool).edit_lines(path, target, |_, lines| put(lines, target, text))
 }
 
 fn range(start_line: i64, end_line: i64) -> Result<Target> {
@@ -92,7 +92,7 @@ static REPLACE_AT_LINE: ToolDefinition<ReplaceAtLine, Changed> = ToolDefinition 
             line,
             advice: "",
         };
-        Change::new(call, REPLACE_AT_LINE.name).replace(&input.path, request)
+        Change::of_sent_text(call, REPLACE_AT_LINE.name).replace(&input.path, request)
     },
 };
 
@@ -118,6 +118,6 @@ static SMART_REPLACE: ToolDefinition<SmartReplace, Changed> = ToolDefinition {
             line,
             advice: "Add neighbouring text, or pick one with expected_line.",
         };
-        Change::new(call, SMART_REPLACE.name).replace(&input.path, request)
+        Change::of_sent_text(call, SMART_REPLACE.name).replace(&input.path, request)
     },
 };

@@ -115,7 +115,9 @@ impl Reader<'_, '_> {
     }
 
     fn hide(&mut self, range: Range<usize>) {
-        for token in self.tokens.all[range].iter().filter(|token| token.class != Class::Directive) {
+        // What is never closed ends past the last token.
+        let tokens = self.tokens.all.iter().take(range.end).skip(range.start);
+        for token in tokens.filter(|token| token.class != Class::Directive) {
             blank(&mut self.source[token.span.clone()]);
         }
     }
