@@ -21,7 +21,7 @@ print(json.dumps(sorted(filter(is_usable, {*it.aliases, *it.aliases.values(), 'l
     const written = {}
     for (const name of names) {
       for (const letter of 'éж€語') {
-        const file_path = `${name}-${letter.codePointAt(0)}.txt`
+        const file_path = `${name}-${letter.codePointAt(0)}.py`
         write(cwd, { [file_path]: `# coding: ${name}\nx = 'a'\n` })
         const { isError } = await call('search_replace', { file_path, old_string: "'a'", new_string: `'${letter}'` })
         if (!isError) written[file_path] = letter
@@ -38,7 +38,7 @@ print(json.dumps([name for name, letter in json.load(open('written.json', encodi
     )
     assert.deepEqual(wrong, [])
     for (const name of ['latin_1-233', 'cp1251-1078', 'euc_jp-35486', 'iso8859_15-8364'])
-      assert.ok(written[`${name}.txt`], name)
+      assert.ok(written[`${name}.py`], name)
   },
 )
 
@@ -51,7 +51,9 @@ test('a declaration decides, a mention does not, and a weak guess writes nothing
     [`${xml}X`, edit('€'), /declares the encoding ISO-8859-1/],
     ['<html><meta charset=latin1>X', edit('€'), latin1('<html><meta charset=latin1>\x80')],
     ['open(X, encoding="latin-1")', edit('é'), 'open(é, encoding="latin-1")'],
-    ['# coding: latin-1\nX', { old_string: 'latin-1\nX', new_string: 'utf-8\né' }, '# coding: utf-8\né'],
+    ['-*- coding: latin-1\nX', { old_string: 'latin-1\nX', new_string: 'utf-8\né' }, '-*- coding: utf-8\né'],
+    ['# default encoding: latin1\nX', edit('é'), '# default encoding: latin1\né'],
+    ['<!-- <meta charset=latin1> -->X', edit('é'), '<!-- <meta charset=latin1> -->é'],
     [latin1('20\xb0C X'), edit('x'), latin1('20\xb0C x')],
     [latin1('20\xb0C X'), edit('ü'), /too few bytes/],
     [latin1('20\xb0C X'), edit('ü', { encoding: 'latin_1' }), latin1('20\xb0C ü')],

@@ -200,11 +200,21 @@ test('an ast pattern takes no node that has a token which it does not cover', as
     ['try { a() } catch (e) { b() } finally { c() }\n', swap('try { $A } catch ($E) { $B }', '$A'), /No matches/],
     ['async function f() {}\n', swap('function $F() {}', 'const $F = () => {}'), /No matches/],
     ["import { a, b } from 'm'\n", swap("import { a } from 'm'", "import a from 'm'"), /No matches/],
+    ['for (x of y) log(x);\n', swap('log($A);', 'pre(); log($A);'), /regroup the code around it: a.js:1/],
+    ['if (a) log(1); else b();\n', swap('log($A);', 'if (D) log($A);'), /regroup/],
+    ['ok && log(2)\nnext()\n', swap('log(2)', ''), /regroup/],
+    ['let q = y\nadd(a, b).go()\n', swap('add($A, $B)', '$A + $B'), /regroup/],
+    ['a();\nlog(1);\nlog(2);\n', swap('log($A)', 'pre(); out($A)'), 'a();\npre(); out(1);\npre(); out(2);\n'],
+    ['f = () => freeze({ a: 1 })\n', swap('freeze($A)', '$A'), 'f = () => ({ a: 1 })\n'],
     ['twice(a + b)\n', swap('twice($A)', '$A * 2'), '(a + b) * 2\n'],
   ])
   await checkEdits(server, 'replace_in_files', 'a.py', [
     ['if a:\n    b()\n    c()\n', swap('if $A:\n    b()', 'run($A)'), /No matches/],
     ['for a in b:\n    c()\nelse:\n    d()\n', swap('for $A in $B:\n    c()', 'each($B)'), /No matches/],
+    ['if a: log(1)\n', swap('log($A)', 'pre()\nlog($A)'), /regroup/],
+    ['if a:\n    log(1)\n', swap('log($A)', '# why\npre()\nout($A)'), 'if a:\n    # why\n    pre()\n    out(1)\n'],
+    ['def f():\n    return a, b\n', swap('return $A', 'return Ok($A)'), 'def f():\n    return Ok((a, b))\n'],
+    ['y = ok(a +\n  b)\n', swap('ok($A)', 'not $A'), 'y = not (a +\n  b)\n'],
     ['from m import a, b\n', swap('from m import a', 'import a'), /No matches/],
   ])
 })

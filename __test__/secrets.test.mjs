@@ -41,6 +41,7 @@ test('no call shows the values of a credential file that it does not ask to read
   assert.match(await ok('search_code', { pattern: 'DB_PASSWORD', path: '.env' }), /Zq9x/)
   assert.match(await ok('read_file', { path: '.env' }), /Zq9x/)
   assert.ok((await call('write_file', { path: '.env', content: 'DB_PASSWORD=(hidden)\nDEBUG=2\n' })).isError)
+  assert.ok((await call(...edit('DEBUG=1', 'DEBUG=1\nCOPY=(hidden)'))).isError)
   assert.match(read('.env'), /Zq9x/)
 })
 

@@ -180,6 +180,8 @@ test('as the default shell, zsh gives what bash gives for POSIX commands', needs
     'false; status=$?; echo $status; exit 3',
     'echo a.ts | while read -r path; do ls $path; done',
     'list="a b"; for each in $list; do echo "<$each>"; done',
+    'A=app; p="*.ts"; echo $A:latest $A:src/a "$A[1]" $p $((010+1)) "a\\nb"',
+    '(echo o; echo e >&2) 2>&1 >/dev/null | cat',
     'path=x; cat <<END\n$path\nEND',
   ]) {
     const reply = async (more) => (await run(command, more)).replace(/^PID \d+/, '')

@@ -69,7 +69,7 @@ pub fn matching(input: &[u8]) {
 /// Any file: an insertion at any character keeps every other byte, and reads back as that insertion.
 pub fn decoding(input: &[u8]) {
     let Some((&place, bytes)) = input.split_last() else { return };
-    let Some(before) = Document::decode(bytes.to_vec()) else { return };
+    let Some(before) = Document::decode("a.py".as_ref(), bytes.to_vec()) else { return };
     let at = before.text.floor_char_boundary(before.text.len() * usize::from(place) / 255);
     let Ok(after) = before.apply(vec![Splice { span: at..at, text: "x".into() }]) else { return };
     let kept = bytes.iter().zip(&after.bytes).take_while(|(old, new)| old == new).count();

@@ -72,14 +72,79 @@ impl Rendered {
     }
 }
 
-/// Rewrites every match. One inside another's capture, as in `pad(pad(a, b), c)`, is rewritten there too.
-/// `are_nodes` tells which spans of a text are each one node.
-pub fn rewrite_code(
+/// Tells which of these spans of a text are each one node.
+pub type Judge<'a> = &'a dyn Fn(&str, Vec<Span>) -> Result<Vec<bool>>;
+
+/// Rewrites the matches. One inside another's capture, as in `pad(pad(a, b), c)`, is rewritten there too. A match whose
+/// replacement would change the code around it is not, and is returned.
+pub fn rewrite_code<'a>(
+    lines: &Lines,
+    mut matches: Vec<&'a CodeMatch>,
+    template: &str,
+    are_nodes: Judge,
+) -> Result<(Vec<Splice>, Vec<&'a CodeMatch>)> {
+    let mut left = vec![];
+    loop {
+        let replacements = with_parentheses(lines, &matches, template, are_nodes)?;
+        let harmful = harmful_spans(lines, &matches, &replacements, are_nodes)?;
+        if harmful.is_empty() {
+            let splices = replacements.into_iter().flat_map(|(span, new)| rewrite(lines, span, &new.text));
+            return Ok((splices.collect(), left));
+        }
+        left.extend(matches.extract_if(.., |found| harmful.contains(&found.span)));
+    }
+}
+
+/// The matches after whose replacement their statement, or failing any such, a neighbour of it, is no longer one node.
+fn harmful_spans(
+    lines: &Lines,
+    matches: &[&CodeMatch],
+    replacements: &[(Span, Rendered)],
+    are_nodes: Judge,
+) -> Result<HashSet<Span>> {
+    // Each replaced span in order, with where its replacement is in the new text.
+    let (mut text, mut moves, mut copied) = (String::new(), vec![], 0);
+    for (span, new) in replacements.iter().rev() {
+        text += &lines.text()[std::mem::replace(&mut copied, span.end)..span.start];
+        moves.push((span, text.len()..text.len() + new.text.len()));
+        text += &new.text;
+    }
+    text += &lines.text()[copied..];
+    let moved = |offset: usize| match moves.partition_point(|(old, _)| old.end <= offset).checked_sub(1) {
+        Some(last) => offset - moves[last].0.end + moves[last].1.end,
+        None => offset,
+    };
+    let replaced_at =
+        |start: usize| moves.binary_search_by_key(&start, |(old, _)| old.start).ok().map(|at| moves[at].0);
+    // It may rightly have become several statements, or none.
+    let is_replaced = |span: &Span| {
+        replaced_at(span.start)
+            .is_some_and(|old| old.end >= span.start + lines.text()[span.clone()].trim_end_matches(';').len())
+    };
+    let (mut own, mut near) = (vec![], vec![]);
+    for found in matches.iter().filter(|found| replaced_at(found.span.start) == Some(&found.span)) {
+        let with_semicolon =
+            found.span.start..found.span.end + usize::from(lines.text()[found.span.end..].starts_with(';'));
+        let body = Some(with_semicolon).filter(|_| found.is_whole_body && !found.is_operand);
+        own.extend(found.statement.iter().cloned().chain(body).map(|span| (&found.span, span)));
+        near.extend(found.neighbours.iter().filter(|it| !is_replaced(it)).map(|span| (&found.span, span.clone())));
+    }
+    let spans: Vec<_> = own.iter().chain(&near).map(|(_, span)| moved(span.start)..moved(span.end)).collect();
+    let verdicts = if spans.is_empty() { vec![] } else { are_nodes(&text, spans)? };
+    let broken = |guards: &[(&Span, Span)], verdicts: &[bool]| -> HashSet<Span> {
+        guards.iter().zip(verdicts).filter(|(_, is_node)| !**is_node).map(|(guard, _)| guard.0.clone()).collect()
+    };
+    let (of_own, of_near) = verdicts.split_at(own.len());
+    Ok(Some(broken(&own, of_own)).filter(|spans| !spans.is_empty()).unwrap_or_else(|| broken(&near, of_near)))
+}
+
+/// The replacements of the outermost matches, the last first, with the parentheses that they need.
+fn with_parentheses(
     lines: &Lines,
     matches: &[&CodeMatch],
     template: &str,
-    are_nodes: impl Fn(&str, Vec<Span>) -> Result<Vec<bool>>,
-) -> Result<Vec<Splice>> {
+    are_nodes: Judge,
+) -> Result<Vec<(Span, Rendered)>> {
     let split_operands = |grouped: &HashSet<Operand>| -> Result<HashSet<Operand>> {
         let mut whole = Rendered::default();
         whole.copy(lines.text(), 0..lines.text().len(), render(lines, matches, template, grouped)?.iter().rev());
@@ -87,8 +152,12 @@ pub fn rewrite_code(
             return Ok(HashSet::new());
         }
         let (operands, spans): (Vec<_>, Vec<_>) = whole.operands.into_iter().unzip();
-        let verdicts = operands.into_iter().zip(are_nodes(&whole.text, spans)?);
-        Ok(verdicts.filter(|(_, is_node)| !is_node).map(|(operand, _)| operand).collect())
+        let is_split = |((operand, span), is_node): &((Operand, &Span), bool)| {
+            let may_be_block = operand.variable.is_none() && matches[operand.match_index].follows_arrow;
+            !is_node || may_be_block && whole.text[span.start..].starts_with('{')
+        };
+        let verdicts = operands.into_iter().zip(&spans).zip(are_nodes(&whole.text, spans.clone())?);
+        Ok(verdicts.filter(is_split).map(|((operand, _), _)| operand).collect())
     };
     let mut grouped = HashSet::new();
     let mut split = split_operands(&grouped)?;
@@ -102,8 +171,7 @@ pub fn rewrite_code(
     }
     // Parentheses that make no node are in a string, or around what is no expression.
     grouped.retain(|operand| !split.contains(operand));
-    let replacements = render(lines, matches, template, &grouped)?;
-    Ok(replacements.into_iter().flat_map(|(span, new)| rewrite(lines, span, &new.text)).collect())
+    render(lines, matches, template, &grouped)
 }
 
 /// The replacements of the outermost matches, the last first.
@@ -134,9 +202,12 @@ fn render(
             };
             let start = new.text.len();
             new.copy(lines.text(), capture.span.clone(), inside.iter().rev());
-            if capture.is_compound && !is_delimited(template, variable.range()) {
+            let is_exposed = !is_delimited(template, variable.range());
+            if capture.is_compound && is_exposed || capture.is_bare_list {
+                let is_due =
+                    capture.needs_brackets && is_exposed || capture.is_cast && template[copied..].starts_with('.');
                 let operand = Operand { match_index, variable: Some(variable.start()) };
-                new.close_operand(operand, start, grouped.contains(&operand));
+                new.close_operand(operand, start, is_due || grouped.contains(&operand));
             }
             if capture.ends_in_line_comment && !template[copied..].trim_start_matches(' ').starts_with('\n') {
                 new.text += &line_break;

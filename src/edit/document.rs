@@ -1,5 +1,6 @@
 //! A file's bytes beside its text. Splices are made in the bytes, so nothing outside them is re-encoded.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use encoding_rs::{UTF_8, UTF_16LE};
@@ -8,7 +9,7 @@ use super::Splice;
 use super::notebook::Notebook;
 use super::notebook::write::to_json;
 use crate::error::{Result, fail};
-use crate::text::charsets::Declaration;
+use crate::text::charsets::{self, Declaration};
 use crate::text::encoding::TextEncoding;
 
 /// From fewer bytes outside ASCII, a legacy encoding is too often guessed wrong.
@@ -23,6 +24,8 @@ pub struct Document {
     pub notebook: Option<Arc<Notebook>>,
     /// The caller chose `encoding`. Otherwise it is what the bytes suggest.
     is_encoding_named: bool,
+    /// A `coding:` comment declares its encoding.
+    obeys_comments: bool,
 }
 
 impl Document {
@@ -33,22 +36,32 @@ impl Document {
             text: text.to_owned(),
             notebook: None,
             is_encoding_named: true,
+            obeys_comments: false,
         })
     }
 
     /// `None` if the bytes are not text.
-    pub fn decode(bytes: Vec<u8>) -> Option<Self> {
+    pub fn decode(path: &Path, bytes: Vec<u8>) -> Option<Self> {
         let encoding = TextEncoding::detect(&bytes)?;
         let text = encoding.decode(&bytes).into_owned();
-        Some(Self { bytes, encoding, text, notebook: None, is_encoding_named: false })
+        let obeys_comments = charsets::obeys_comments(path, &text);
+        Some(Self { bytes, encoding, text, notebook: None, is_encoding_named: false, obeys_comments })
     }
 
     /// In the encoding that the text declares, or else in UTF-8.
-    pub fn of_new_file(text: &str) -> Result<Self> {
-        let declaration = Declaration::of(text.as_bytes()).filter(|_| !text.is_ascii());
+    pub fn of_new_file(path: &Path, text: &str) -> Result<Self> {
+        Self::as_declared(text, charsets::obeys_comments(path, text))
+    }
+
+    fn as_declared(text: &str, obeys_comments: bool) -> Result<Self> {
+        let declaration = Declaration::of(text.as_bytes(), obeys_comments).filter(|_| !text.is_ascii());
         let charset = declaration.as_ref().and_then(Declaration::charset).unwrap_or(UTF_8);
         declaration.iter().try_for_each(|declaration| check_declared(declaration, text))?;
-        Ok(Self { is_encoding_named: false, ..Self::new(text, TextEncoding { charset, has_bom: false })? })
+        Ok(Self {
+            is_encoding_named: false,
+            obeys_comments,
+            ..Self::new(text, TextEncoding { charset, has_bom: false })?
+        })
     }
 
     /// The same bytes, which the caller says are in `named`. `None` if they show otherwise beyond doubt.
@@ -66,6 +79,7 @@ impl Document {
             text,
             notebook: None,
             is_encoding_named: true,
+            ..*self
         })
     }
 
@@ -136,7 +150,7 @@ impl Document {
         bytes.extend_from_slice(&self.bytes[cursor.byte..]);
         // Until now its bytes fitted any encoding, so the one that it declares decides.
         if !self.is_encoding_named && self.is_plain_ascii() && !text.is_ascii() {
-            return Self::of_new_file(&text);
+            return Self::as_declared(&text, self.obeys_comments);
         }
         // A stray byte can join with a new neighbour into some other character.
         if self.encoding.charset.decode_without_bom_handling(&bytes[self.encoding.bom().len()..]).0 != text {
@@ -156,7 +170,7 @@ fn check_declared(declaration: &Declaration, text: &str) -> Result<()> {
     };
     fail!(
         Unsupported,
-        "The file declares the encoding {}, in which '{letter}' (U+{:04X}) cannot be written. Write it as an escape, or \
+        "The file declares the encoding {}, in which '{letter}' (U+{:04X}) cannot be written by this server. Write it as an escape, or \
          declare UTF-8.",
         declaration.label,
         u32::from(letter)

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::diff::{Diff, Run};
 use crate::text::lines::is_blank;
-use crate::text::secrets::HIDDEN;
+use crate::text::secrets::{HIDDEN, is_credential_file};
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Slip {
@@ -57,9 +57,15 @@ fn is_placeholder(line: &str, removed: usize) -> bool {
         ];
         pattern(&format!(r"(?i)^(?:{})$", forms.join("|")))
     });
-    let Some(comment) = comment_in(line) else { return WITH_DOTS.is_match(line.trim()) };
+    // Python's stand-ins for a body, with the note after or inside them.
+    let line = line.trim();
+    let note = ["pass", "..."].iter().find_map(|start| comment_in(line.strip_prefix(start)?));
+    let in_string = || ["\"\"\"", "'''"].iter().find_map(|quote| line.strip_prefix(quote)?.strip_suffix(quote));
+    let Some(comment) = note.or(comment_in(line)).or_else(in_string) else { return WITH_DOTS.is_match(line) };
+    let comment = comment.replace('…', "...").replace("...", " ... ");
+    let comment = &comment.split_whitespace().collect::<Vec<_>>().join(" ");
     let words = comment.trim_matches(['.', '…', '(', ')', '[', ']', '<', '>', ' ']);
-    let has_dots = comment.contains("...") || comment.contains('…');
+    let has_dots = comment.contains("...");
     WITH_DOTS.is_match(comment) || IN_COMMENT.is_match(words) || words.is_empty() && has_dots && removed >= 3
 }
 
@@ -108,10 +114,13 @@ pub fn find(diff: &Diff, path: &str) -> Option<(Slip, usize)> {
             let slip = match HEADER.captures(line) {
                 Some(header) if &header[1] == path || number == 1 => Slip::Header,
                 _ if is_our_remark(line) && (is_last || line.contains(path)) => Slip::Remark,
+                _ if line.contains(HIDDEN) && is_credential_file(path.as_ref()) => Slip::Abridged,
                 _ if removed().next().is_none() => continue,
                 _ if is_numbered(line) => Slip::LineNumbers,
                 _ if removed_code > 0 && is_placeholder(line, removed_code) => Slip::Placeholder(removed_code),
-                _ if removed().any(|old| abridges(line, old)) => Slip::Abridged,
+                _ if (line.ends_with('…') || line.contains(HIDDEN)) && removed().any(|old| abridges(line, old)) => {
+                    Slip::Abridged
+                }
                 _ => continue,
             };
             // A file that has such a line already may move it.
@@ -135,6 +144,10 @@ fn a_note_for_removed_code_is_told_from_code() {
         "// Other methods remain unchanged",
         "/* (unchanged) */",
         "// ...",
+        "// ...existing validation logic...",
+        "pass  # ... existing code ...",
+        "... # existing code",
+        "\"\"\" ... existing code ... \"\"\"",
         "[... previous sections ...]",
     ] {
         assert_eq!(slip(note), Some(Slip::Placeholder(3)), "{note}");

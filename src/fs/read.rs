@@ -69,7 +69,7 @@ pub fn read_document(path: &Resolved, max_bytes: u64, purpose: &str) -> Result<D
 }
 
 pub fn decode(path: &Path, bytes: Vec<u8>) -> Option<Document> {
-    let document = Document::decode(bytes)?;
+    let document = Document::decode(path, bytes)?;
     Some(if is_notebook(path) { document.into_cells() } else { document })
 }
 

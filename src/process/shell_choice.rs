@@ -14,6 +14,10 @@ use crate::deadline::Deadline;
 
 const CHECK_TIME: Duration = Duration::from_secs(3);
 
+/// With these zsh splits and globs `$list`, and leaves `$image:latest`, `2>&1 >file | cat` and `echo '\n'` as bash does.
+const POSIX_EXPANSIONS: &str =
+    " sh_word_split glob_subst sh_file_expansion ksh_arrays no_multios octal_zeroes bsd_echo typeset_silent";
+
 /// Shells with a syntax of their own, and the arguments with which each checks its stdin without running it.
 const SYNTAX_CHECKS: [(&str, &[&str]); 5] = [
     ("fish", &["--no-execute"]),
@@ -63,9 +67,9 @@ pub fn portable(shell: &str, command: &str) -> String {
     if name_of(shell) != "zsh" {
         return command.to_owned();
     }
-    // The user's own zsh files are written for zsh's way of splitting words.
-    let splitting = if command.contains("zsh") { "" } else { " sh_word_split" };
-    let options = format!("setopt no_nomatch no_equals no_bad_pattern{splitting};");
+    // The user's own zsh files are written for zsh's own expansions.
+    let expansions = if command.contains("zsh") { "" } else { POSIX_EXPANSIONS };
+    let options = format!("setopt no_nomatch no_equals no_bad_pattern{expansions};");
     let mut names: Vec<_> =
         SPECIAL.captures_iter(command).filter_map(|it| Some(it.get(1).or(it.get(2))?.as_str())).collect();
     names.sort_unstable();
@@ -80,5 +84,10 @@ pub fn portable(shell: &str, command: &str) -> String {
 /// For the tool's description.
 pub fn description() -> String {
     let own = default_shell();
-    format!("{} command{}", name_of(&own), if can_keep_state(&own) { "" } else { " (in a session, bash)" })
+    let note = match name_of(&own).as_str() {
+        "zsh" => " (with POSIX expansions)",
+        _ if can_keep_state(&own) => "",
+        _ => " (in a session, bash)",
+    };
+    format!("{} command{note}", name_of(&own))
 }

@@ -118,10 +118,15 @@ pub fn by_syntax(search: &Search, pattern: &str, template: &str) -> Result<Repla
             left.entry(why).or_default().push(format!("{}:{}", file.path, lines.number_at(found.span.start)));
         }
         let parser = search.index.parser(search.deadline);
-        let splices = rewrite_code(&lines, &matches, template, |text, spans| {
+        let count = matches.len();
+        let (splices, harmful) = rewrite_code(&lines, matches, template, &|text, spans| {
             parser.are_nodes(file.language, text, spans).map_err(|failure| failure.to_error(&file.path))
         })?;
-        replacement.add(matches.len(), Rewrite::of_reading(&file.path, &file.text, splices)?);
+        for found in &harmful {
+            let place = format!("{}:{}", file.path, lines.number_at(found.span.start));
+            left.entry("the replacement would regroup the code around it").or_default().push(place);
+        }
+        replacement.add(count - harmful.len(), Rewrite::of_reading(&file.path, &file.text, splices)?);
         Ok(())
     })?;
     for (why, places) in left {

@@ -1,5 +1,6 @@
 //! Encodings by name: as a caller gives one, and as a file declares its own.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -10,9 +11,9 @@ const DECLARATION_BYTES: usize = 1024;
 
 /// Python's and Ruby's names that the web lacks, without their dashes and underscores. Each has the web's name beside it.
 const OTHER_NAMES: [(&str, &str); 21] = [
-    ("latin latin1 l1 8859 cp819 ibm819 isoir100 csisolatin1 iso885911987 binary ascii8bit", "iso-8859-1"),
+    ("latin latin1 l1 8859 cp819 ibm819 isoir100 csisolatin1 iso885911987", "iso-8859-1"),
     ("646 us usascii ascii cp367 ibm367 csascii iso646us isoir6 ansix3.41968 ansix3.41986", "us-ascii"),
-    ("u8 utf utf8sig cp65001 utf8ucs2 utf8ucs4", "utf-8"),
+    ("u8 utf utf8sig cp65001 utf8ucs2 utf8ucs4 binary ascii8bit", "utf-8"),
     ("932 cp932 ms932 mskanji sjis shiftjis windows31j", "shift_jis"),
     ("eucjp ujis", "euc-jp"),
     ("936 cp936 ms936", "gbk"),
@@ -51,6 +52,14 @@ pub fn by_label(label: &str) -> Option<&'static Encoding> {
     Encoding::for_label_no_replacement(web_label(label).as_bytes())
 }
 
+/// Whether it is Python or Ruby, which take a mere comment as a declaration.
+pub fn obeys_comments(path: &Path, text: &str) -> bool {
+    let by_name =
+        path.extension().is_some_and(|ending| ["py", "pyi", "pyw", "pyx", "rb", "rake"].iter().any(|it| ending == *it));
+    let interpreter = text.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or("");
+    by_name || interpreter.contains("python") || interpreter.contains("ruby")
+}
+
 /// What a file says of its own encoding.
 pub struct Declaration {
     pub label: String,
@@ -59,28 +68,23 @@ pub struct Declaration {
 }
 
 impl Declaration {
-    /// A `coding:` comment in the first two lines, an XML declaration, or the charset of CSS or HTML.
-    pub fn of(bytes: &[u8]) -> Option<Self> {
+    /// Emacs' `coding:` line, an XML declaration, or the charset of CSS or HTML. With `obeys_comments`, also any comment
+    /// in the first two lines that says `coding:`.
+    pub fn of(bytes: &[u8], obeys_comments: bool) -> Option<Self> {
         static FORMS: LazyLock<Regex> = LazyLock::new(|| {
             let forms = [
-                r"(?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)",
-                r"(?:[^\n]*\n)??[^\n]*-\*-[^\n]*?\bcoding:[ \t]*([-\w.]+)",
-                r#"<\?xml\s[^>]*?encoding\s*=\s*["']([-\w.]+)"#,
                 r#"@charset "([-\w.]+)""#,
-                r#"(?is:\s*<.*?\bmeta\s[^>]*?charset\s*=\s*["']?([-\w.]+))"#,
+                r#"(?is:\s*(?:<!--.*?-->\s*|<(?:[^!]|![^-])[^<]*)*?<meta\s[^>]*?charset\s*=\s*["']?([-\w.]+))"#,
+                r#"<\?xml\s[^>]*?encoding\s*=\s*["']([-\w.]+)"#,
+                r"(?:[^\n]*\n)??[^\n]*-\*-[^\n]*?\bcoding:[ \t]*([-\w.]+)",
+                r"(?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)",
             ];
             Regex::new(&format!(r"(?-u)\A(?:{})", forms.join("|"))).expect("a valid pattern")
         });
         let found = FORMS.captures(&bytes[..bytes.len().min(DECLARATION_BYTES)])?;
         let (form, label) = found.iter().skip(1).enumerate().find_map(|(form, label)| Some((form, label?)))?;
-        let declaration = Self { label: String::from_utf8_lossy(label.as_bytes()).into(), is_for_browsers: form >= 3 };
-        // A heading such as "# Encoding: overview" declares nothing.
-        let label = declaration.label.to_ascii_lowercase();
-        let is_a_name = by_label(&label).is_some()
-            || label.contains(|it: char| it.is_ascii_digit() || it == '_')
-            || form == 1
-            || !found[0].to_ascii_lowercase().windows(8).any(|word| word == b"encoding");
-        is_a_name.then_some(declaration)
+        let label = String::from_utf8_lossy(label.as_bytes()).into();
+        (form < 4 || obeys_comments).then_some(Self { label, is_for_browsers: form < 2 })
     }
 
     /// For a file that is not UTF-8, in which any mention of an encoding near the top says more than a guess.
@@ -92,7 +96,11 @@ impl Declaration {
             let label = String::from_utf8_lossy(&MENTION.captures(&bytes[..bytes.len().min(256)])?[1]).into_owned();
             by_label(&label).map(|_| Self { label, is_for_browsers: true })
         };
-        Self::of(bytes).or_else(mentioned).filter(|declaration| declaration.charset() != Some(UTF_8))
+        let is_an_encoding = |it: &Self| it.charset().is_some() || it.label.contains(|it: char| it.is_ascii_digit());
+        Self::of(bytes, true)
+            .filter(is_an_encoding)
+            .or_else(mentioned)
+            .filter(|declaration| declaration.charset() != Some(UTF_8))
     }
 
     /// `None` for one that we cannot write. A declaration that could be read as ASCII is never UTF-16.

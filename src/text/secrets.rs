@@ -30,7 +30,11 @@ const SAMPLE_WORDS: [&str; 6] = ["example", "sample", "template", "dist", "defau
 const CODE_ENDINGS: [&str; 6] = [".js", ".ts", ".mjs", ".cjs", ".py", ".md"];
 
 /// A name whose value is a secret, such as `DB_PASSWORD` or `--api-key`, and not `max_tokens` or `password_file`.
-const SECRET_NAME: &str = r"[\w.-]*?(?:pass(?:word|wd|phrase)|pwd|secret|token|credentials?|cookie|(?:api|access|private|secret|auth|license|model|search|[_-])key|[_-]pass|[_-]auth|requirepass)";
+const SECRET_NAME: &str = concat!(
+    r"[\w.-]*?(?:pass(?:word|wd|phrase)|secret|token|credentials?|cookie|[_-](?:pass|pwd|auth)|requirepass|(?-i:_KEY)|",
+    r"(?:api|access|private|secret|auth|license|model|search|signing|encryption|master|account)[_-]?key)",
+    r"(?:[_-](?:base|string|value))?"
+);
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
@@ -67,21 +71,26 @@ pub fn mask_file(text: &str) -> String {
     let terminator = char::from(super::lines::terminator(text.as_bytes()));
     // What ends the value that the last line left open.
     let (mut masked, mut closer) = (String::new(), None::<&str>);
+    // The indentation of the key whose YAML block is open.
+    let mut block = None::<usize>;
     for whole in text.split_inclusive(terminator) {
         let line = super::lines::without_ending(whole, terminator);
         let indent = super::lines::indentation(line);
         let key = KEY.captures(line).filter(|key| !is_encoded(key.get(1).map_or("", |it| it.as_str()), line));
         match (closer, key) {
             _ if PLAIN.is_match(line) => masked += line,
+            _ if block.is_some_and(|outer| indent.len() > outer) => masked.extend([indent, HIDDEN]),
             (None, Some(key)) => {
                 let (head, value) = line.split_at(key[0].len());
                 let quote = ["\"", "'", "`"].into_iter().find(|quote| value.starts_with(quote));
                 closer = quote.filter(|quote| !value[1..].replace("\\\"", "").contains(quote));
+                closer = closer.or(value.strip_prefix("<<").map(|mark| mark.trim_start_matches('-').trim()));
+                block = value.starts_with(['|', '>']).then_some(indent.len());
                 let (quote, comma) = (quote.unwrap_or(""), if value.trim_end().ends_with(',') { "," } else { "" });
                 let is_empty = value.trim().chars().all(|it| "{}[],\"'|>-".contains(it)) && closer.is_none();
                 masked += &if is_empty { line.to_owned() } else { format!("{head}{quote}{HIDDEN}{quote}{comma}") };
             }
-            (None, None) if line.trim_start().starts_with(['#', ';']) => masked += &mask_text(line),
+            (None, None) if line.trim_start().starts_with(['#', ';']) => masked += &mask_comment(line),
             _ => {
                 masked.extend([indent, HIDDEN]);
                 closer = closer.filter(|closer| !line.contains(closer));
@@ -95,6 +104,12 @@ pub fn mask_file(text: &str) -> String {
         masked += &whole[line.len()..];
     }
     masked
+}
+
+/// A comment in a credential file often holds an old value, so only its plain words stay.
+fn mask_comment(line: &str) -> String {
+    static VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"([=:]\s*)\S.*|[\w+/-]*\d\S*|\w{16,}"));
+    VALUE.replace_all(line, format!("${{1}}{HIDDEN}")).into_owned()
 }
 
 /// A message that quotes lines of a credential file, without their values. A line may be quoted in part, or escaped.
@@ -130,11 +145,12 @@ fn is_encoded(key: &str, line: &str) -> bool {
 /// Any text, such as a command or its output, without what is named as a secret or has the shape of one.
 pub fn mask_text(text: &str) -> String {
     // The first group of each is kept.
-    static SECRETS: LazyLock<[Regex; 7]> = LazyLock::new(|| {
+    static SECRETS: LazyLock<[Regex; 8]> = LazyLock::new(|| {
         let value = r#"(?:\\"[^"]*\\"|"[^"\n]*"|'[^'\n]*'|[^\s"'=>:\\][^\s"'&;\\]*)"#;
         [
             r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----)(?s:.*?)(?:-----END [A-Z0-9 ]+-----|\z)".to_owned(),
             r"(\b[a-z][\w+.-]*://[^\s/:@]*:)[^\s/]+(@)".to_owned(),
+            r"(\bhttps?://)[\w-]{12,}(@)".to_owned(),
             r"(?i)(\b(?:authorization\W{1,5}(?:bearer|basic|token)|bearer)\s+)[\w.~+/=-]{8,}".to_owned(),
             format!(r#"(?i)((?:^|[^\w-]|\\n){SECRET_NAME}(?:\\?["'])? ?[=:] ?){value}"#),
             format!(r#"(?i)((?:^|\s)--?{SECRET_NAME}\s+)(?:"[^"\n]*"|'[^'\n]*'|[^\s"'-][^\s"']*)"#),
@@ -145,7 +161,10 @@ pub fn mask_text(text: &str) -> String {
         ]
         .map(|source| pattern(&source))
     });
-    let hide = |found: &Captures| format!("{}{HIDDEN}{}", &found[1], found.get(2).map_or("", |it| it.as_str()));
+    let hide = |found: &Captures| match found[1].contains("--no-") {
+        true => found[0].to_owned(),
+        false => format!("{}{HIDDEN}{}", &found[1], found.get(2).map_or("", |it| it.as_str())),
+    };
     SECRETS.iter().fold(text.to_owned(), |text, secret| secret.replace_all(&text, hide).into_owned())
 }
 
@@ -153,7 +172,10 @@ pub fn mask_text(text: &str) -> String {
 pub fn mask_arguments(words: &[String]) -> String {
     static OPTION: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?i)^{SECRET_NAME}(=|$)")));
     let mask = |(index, word): (usize, &String)| {
-        let follows_option = index > 0 && words[index - 1].starts_with('-') && !word.starts_with('-');
+        let follows_option = index > 0
+            && words[index - 1].starts_with('-')
+            && !words[index - 1].starts_with("--no-")
+            && !word.starts_with('-');
         match OPTION.find(word).filter(|name| name.as_str().ends_with('=')) {
             Some(name) => format!("{}{HIDDEN}", name.as_str()),
             None if follows_option && !words[index - 1].contains('=') && OPTION.is_match(&words[index - 1]) => {
@@ -176,7 +198,9 @@ mod tests {
             "export KEY='@ @'",
             "KEY=\"@\n@=\n@\"",
             "  \"KEY\": \"@\",",
-            "KEY: |\n  @",
+            "KEY: |\n  @\n  @: @",
+            "KEY = <<-END\n@=@\nEND",
+            "KEY=\n# old one: @\n# @",
             "- KEY: @",
             "# KEY=@",
             "machine @ login @ password @\nKEY=",
@@ -199,7 +223,8 @@ mod tests {
     #[test]
     fn text_loses_its_secrets_and_nothing_else() {
         for secret in [
-            "API_TOKEN=Zq9x false",
+            "API_TOKEN=Zq9x SECRET_KEY_BASE=Zq9x STRIPE_KEY=Zq9x false",
+            "git clone https://Zq9xZq9xZq9x@host/r.git",
             r#"{"command":"PGPASSWORD=Zq9x psql"}"#,
             r#"{"password": "Zq9x Zq9x"}"#,
             r#""A=1\nDB_PASSWORD=Zq9x\n""#,
@@ -212,9 +237,13 @@ mod tests {
         ] {
             assert!(!mask_text(secret).contains("Zq9x"), "{}", mask_text(secret));
         }
-        for plain in
-            ["max_tokens=100 --password-file a.txt", "http://localhost:3000/a@b", "token == other", "ssh -p 22"]
-        {
+        for plain in [
+            "max_tokens=100 --password-file a.txt",
+            "http://localhost:3000/a@b",
+            "token == other",
+            "ssh -p 22",
+            "PWD=/a b --sort-key name --no-password shop",
+        ] {
             assert_eq!(mask_text(plain), plain);
         }
         let words = ["db", "--password", "a b", "--token=c d", "--port", "5"].map(str::to_owned);

@@ -54,6 +54,12 @@ pub struct CodeMatch {
     pub is_whole_body: bool,
     /// An operator beside it may bind to a part of what replaces it.
     pub is_operand: bool,
+    /// It starts an arrow's body, where a brace would open a block.
+    pub follows_arrow: bool,
+    /// The statement that it is a part of. `None` if it is all of one, in a list of statements.
+    pub statement: Option<Span>,
+    /// The statements before and after that.
+    pub neighbours: Vec<Span>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,6 +67,12 @@ pub struct Capture {
     pub span: Span,
     /// It is one node of several tokens, which an operator in the replacement may split.
     pub is_compound: bool,
+    /// It is a list with no brackets, such as Python's `a, b`, which even brackets and commas around it split.
+    pub is_bare_list: bool,
+    /// It is a cast, after which the grammars take a member access that compilers do not.
+    pub is_cast: bool,
+    /// It goes on over a line break only thanks to the brackets around it.
+    pub needs_brackets: bool,
     /// Whatever follows it must start on a new line.
     pub ends_in_line_comment: bool,
 }
@@ -147,13 +159,27 @@ impl CodePattern {
                     .iter()
                     .any(|end| parent.kind().ends_with(end))
             };
+            let (own, parent) = (&text[node.byte_range()], ancestors.last());
+            let is_called = || {
+                text[node.end_byte()..].trim_start_matches(' ').starts_with('(')
+                    || parent.is_some_and(|call| {
+                        call.kind().contains("call")
+                            && ["function", "method"].iter().any(|it| call.child_by_field_name(it) == Some(node))
+                    })
+            };
             if is_entering
                 && node.kind().ends_with("identifier")
-                && text.get(node.byte_range()) == Some(callee)
-                && text[node.end_byte()..].starts_with('(')
-                && !ancestors.last().is_some_and(is_defined)
+                && own == callee
+                && is_called()
+                && !parent.is_some_and(is_defined)
             {
                 calls.push(node.start_byte());
+            }
+            // The body of a C macro is one token.
+            if is_entering && node.kind() == "preproc_arg" {
+                let starts_word = |at: &usize| !own[..*at].ends_with(|it: char| it.is_alphanumeric() || it == '_');
+                let starts = own.match_indices(&format!("{callee}(")).map(|(at, _)| at).collect::<Vec<_>>();
+                calls.extend(starts.into_iter().filter(starts_word).map(|at| node.start_byte() + at));
             }
             true
         });
@@ -165,7 +191,7 @@ impl CodePattern {
         let mut found = vec![];
         tree::walk(tree.root_node(), |node, ancestors, is_entering| {
             if is_entering && let Some(attempt) = Attempt::at(node, &self.shape, text) {
-                found.push(describe(&attempt, node, ancestors, text));
+                found.push(describe(&attempt, node, ancestors, text, self.language));
             }
             !is_comment(node)
         });
@@ -187,7 +213,7 @@ fn code_in(language: Language, text: &str) -> String {
     }
 }
 
-fn describe(attempt: &Attempt, node: Node, ancestors: &[Node], text: &str) -> CodeMatch {
+fn describe(attempt: &Attempt, node: Node, ancestors: &[Node], text: &str, language: Language) -> CodeMatch {
     let (span, mut comments) = (node.start_byte()..attempt.end, vec![]);
     tree::walk(node, |inner, _, is_entering| {
         if is_entering && is_comment(inner) && inner.start_byte() < span.end {
@@ -201,25 +227,61 @@ fn describe(attempt: &Attempt, node: Node, ancestors: &[Node], text: &str) -> Co
         captures.entry(binding.name.to_owned()).or_insert(Capture {
             span: binding.span.clone(),
             is_compound: binding.node.is_some_and(|node| node.child_count() > 0),
+            is_bare_list: binding.node.is_some_and(|node| node.kind() == "expression_list"),
+            is_cast: binding.node.is_some_and(|node| node.kind().contains("cast")),
+            needs_brackets: language == Language::Python && binding.node.is_some_and(has_bare_line_break),
             ends_in_line_comment: ends_in_comment && !text[binding.span.clone()].ends_with("*/"),
         });
     }
     let is_loose = |comment: &Span| !captures.values().any(|capture| capture.span.contains(&comment.start));
     // The match with the nodes that only wrap it, and the parent of those.
-    let wrappers = ancestors.iter().rev().take_while(|above| above.byte_range() == node.byte_range()).count();
+    let bare = |node: &Node| (node.start_byte(), text[node.byte_range()].trim_end_matches(';').len());
+    let wrappers = ancestors.iter().rev().take_while(|above| bare(above) == bare(&node)).count();
     let (above, wrapping) = ancestors.split_at(ancestors.len() - wrappers);
     let (outermost, parent) = (*wrapping.first().unwrap_or(&node), above.last());
     let is_body_of = |parent: &Node| {
         let fields = ["body", "consequence", "alternative"];
         parent.kind().starts_with("else") || fields.iter().any(|it| parent.child_by_field_name(it) == Some(outermost))
     };
+    let outside = above.iter().rposition(|it| is_statement_list(it.kind())).map_or(1, |list| list + 1);
+    let statement = above.get(outside).copied();
+    let top = statement.unwrap_or(outermost);
+    let neighbours = [top.prev_named_sibling(), top.next_named_sibling()].into_iter().flatten();
     CodeMatch {
+        statement: statement.filter(|it| !it.has_error()).map(|it| it.byte_range()),
+        neighbours: neighbours.filter(|it| !is_comment(*it) && !it.has_error()).map(|it| it.byte_range()).collect(),
+        follows_arrow: language.is_javascript() && text[..span.start].trim_end().ends_with("=>"),
         has_loose_comment: comments.iter().any(is_loose),
         is_whole_body: span.end == node.end_byte() && parent.is_some_and(is_body_of),
-        is_operand: ancestors.last().is_some_and(|parent| is_operation(parent.kind())),
+        is_operand: !is_statement_list(node.kind())
+            && ancestors.last().is_some_and(|parent| is_operation(parent.kind())),
         span,
         captures,
     }
+}
+
+fn is_statement_list(kind: &str) -> bool {
+    let endings =
+        ["block", "body", "statements", "statement_list", "declaration_list", "compound_statement", "_case", "_group"];
+    endings.iter().any(|ending| kind.ends_with(ending))
+        || ["body_statement", "then", "else", "begin", "case_statement", "switch_section", "switch_default"]
+            .contains(&kind)
+}
+
+/// Whether an expression has a line break outside its own brackets and strings.
+fn has_bare_line_break(node: Node) -> bool {
+    let (mut depth, mut row, mut is_found) = (0, node.start_position().row, false);
+    tree::walk(node, |inner, _, is_entering| {
+        let is_token = inner.child_count() == 0 || inner.kind() == "string";
+        if is_entering && is_token {
+            is_found |= depth == 0 && inner.start_position().row > row;
+            depth +=
+                i32::from(["(", "[", "{"].contains(&inner.kind())) - i32::from([")", "]", "}"].contains(&inner.kind()));
+            row = inner.end_position().row;
+        }
+        !is_token
+    });
+    is_found && !["statement", "definition", "block", "clause"].iter().any(|ending| node.kind().ends_with(ending))
 }
 
 /// Whether a node of this kind may bind to a part of one of its children.
@@ -228,18 +290,37 @@ fn is_operation(kind: &str) -> bool {
     !holds_whole_parts.iter().any(|word| kind.contains(word))
 }
 
-/// For each span, whether it is exactly one node of the text. `None` if the language has no patterns.
+/// For each span, whether it is one node of the text, less the spaces and comments at its ends. `None` if the language has no patterns.
 pub(super) fn are_nodes(language: Language, text: &str, spans: &[Span]) -> Option<Vec<bool>> {
     let (grammar, code) = (language.spec().patterns.as_ref()?.grammar, code_in(language, text));
     let plain = tree::parse(grammar, code.as_bytes())?;
     let macros = (language == Language::Rust).then(|| Macros::of(&plain, &code)).flatten();
     let with_calls = macros.and_then(|macros| tree::parse(grammar, macros.as_calls.as_bytes()));
-    let is_node = |span: &Span| {
-        let found =
-            with_calls.as_ref().unwrap_or(&plain).root_node().named_descendant_for_byte_range(span.start, span.end);
-        found.is_some_and(|node| node.byte_range() == *span && !node.is_error())
+    let root = with_calls.as_ref().unwrap_or(&plain).root_node();
+    let comment_at = |at: usize| {
+        let token = root.descendant_for_byte_range(at, at + 1)?;
+        [Some(token), token.parent()].into_iter().flatten().find(|it| is_comment(*it))
     };
-    Some(spans.iter().map(is_node).collect())
+    let trimmed = |Span { mut start, mut end }: Span| {
+        while start < end {
+            let (text, length) = (&code[start..end], end - start);
+            (start, end) = (end - text.trim_start().len(), start + text.trim_end().len());
+            if let Some(comment) = comment_at(start).filter(|_| start < end) {
+                start = comment.end_byte().min(end);
+            } else if let Some(comment) = end.checked_sub(1).and_then(comment_at).filter(|_| start < end) {
+                end = comment.start_byte().max(start);
+            } else if end.saturating_sub(start) == length {
+                break;
+            }
+        }
+        start..end
+    };
+    let judge = |span: &Span| {
+        let span = trimmed(span.clone());
+        let found = root.named_descendant_for_byte_range(span.start, span.end.max(span.start));
+        found.is_some_and(|node| trimmed(node.byte_range()) == span && !node.is_error())
+    };
+    Some(spans.iter().map(judge).collect())
 }
 
 fn depth(tree: &tree_sitter::Tree) -> usize {

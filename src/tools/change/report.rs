@@ -150,7 +150,9 @@ impl Outcome<'_> {
         let most_rows =
             if self.dry_run { MAX_PREVIEW_ROWS } else { MAX_DIFF_ROWS } / rewrites.len().clamp(1, MAX_DIFFED_FILES);
         let (mut rows, mut files, mut syntax_errors, mut unchecked) = (vec![], vec![], vec![], vec![]);
-        if rewrites.len() > 1 || rewrites.is_empty() && edit.moves.is_empty() && edit.deletions.is_empty() {
+        if rewrites.len() > 1
+            || rewrites.is_empty() && edit.moves.is_empty() && edit.deletions.is_empty() && edit.rights.is_empty()
+        {
             let verb = if self.dry_run { "Would change" } else { "Changed" };
             rows.push(if rewrites.is_empty() {
                 "The text is already as asked.".to_owned()
@@ -184,6 +186,9 @@ impl Outcome<'_> {
             (files.len() > MAX_LISTED_FILES)
                 .then(|| format!("--- And {}.", counted(files.len() - MAX_LISTED_FILES, "more file"))),
         );
+        for (path, is_executable) in edit.rights.iter().filter_map(|it| Some((&it.path, it.is_executable?))) {
+            rows.push(format!("{path}: {}executable", if is_executable { "" } else { "not " }));
+        }
         for moved in &edit.moves {
             rows.push(format!("{} {} to {}", if self.dry_run { "Would move" } else { "Moved" }, moved.from, moved.to));
             files.push(ChangedFile {

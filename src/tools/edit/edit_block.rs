@@ -50,7 +50,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
         let plan = |(path, blocks): &(Resolved, Vec<&Block>)| {
             call.deadline.check()?;
             let is_new = blocks[0].creates() && !path.real().exists();
-            let document = if is_new { Document::of_new_file("") } else { change.read(path) };
+            let document = if is_new { Document::of_new_file(path.real(), "") } else { change.read(path) };
             let document = document.map_err(|error| blocks[0].blame(error))?;
             let edit = blocks::plan(
                 &Lines::new(&document.text),

@@ -148,7 +148,8 @@ impl Drafts<'_> {
         if part.operation == Operation::Create {
             let lines = part.hunks.iter().flat_map(|hunk| hunk.side(Side::New));
             let text: String = lines.flat_map(|line| [line.text, if line.is_terminated { "\n" } else { "" }]).collect();
-            *document = Document::of_new_file(&text).map_err(|error| error.prefixed(format!("{path}: ")))?;
+            *document =
+                Document::of_new_file(path.real(), &text).map_err(|error| error.prefixed(format!("{path}: ")))?;
             return Ok(());
         }
         let strings = self.change.strings_in(path, &document.text);

@@ -13,6 +13,7 @@ use crate::fs::paths::Resolved;
 use crate::fs::read::{open_file, read_document};
 use crate::session::call::Call;
 use crate::syntax::notebook::is_notebook;
+use crate::text::charsets::Declaration;
 use crate::text::encoding::TextEncoding;
 use crate::text::reply::{length, size};
 
@@ -55,6 +56,12 @@ fn read_plain(call: &Call, path: &Resolved, request: Request) -> Result<Content>
         .filter(|_| is_whole && image::format(&head).is_none_or(|_| head.is_ascii()))
     {
         let text = pager.encoding.as_utf8(&head);
+        let declaration = Declaration::of_legacy_file(&head).filter(|_| pager.encoding != TextEncoding::UTF8);
+        if let Some(Declaration { label, .. }) = declaration.filter(|it| it.charset().is_none()) {
+            call.notify(format!(
+                "{path} declares {label}, which this server cannot read: letters outside ASCII may be wrong."
+            ));
+        }
         let content = lay_out(call, pager, request, content, true).map_err(failed)??;
         content.note_shown(call, path, &text);
         return Ok(content);

@@ -80,7 +80,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
     let afresh = || match named {
         Some(encoding) if encoding.has_bom => Document::new(content.trim_start_matches('\u{feff}'), encoding),
         Some(encoding) => Document::new(&content, encoding),
-        None => Document::of_new_file(&content),
+        None => Document::of_new_file(path.real(), &content),
     };
     if is_notebook(path.real()) && is_cells(&content) && input.force != Some(true) {
         fail!(
