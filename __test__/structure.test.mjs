@@ -6,8 +6,7 @@ import { test } from 'node:test'
 import { project } from './helpers.mjs'
 
 /** Each may import only those after it. */
-const RUST =
-  'bin fuzz node tools session refactor semantics lsp search index desktop notes process commit fs edit syntax documents text parallel progress debug deadline error'
+const RUST = 'bin fuzz node tools reply session'
 const SCRIPT =
   'loader reap parser-helper api main extras setup http stdio cli mcp runtime call-history toolbox catalog system assist plugins import-symbol child typescript-server native folders platforms tool errors'
 
@@ -18,6 +17,12 @@ function* sources(folder, ending) {
   }
 }
 
+const CRATES = fs.readdirSync(path.join(project, 'crates'))
+const RUST_FOLDERS = ['src', ...CRATES.map((crate) => `crates/${crate}/src`)]
+/** Every Rust file, by its path from the top. */
+const allRust = () =>
+  RUST_FOLDERS.flatMap((folder) => [...sources(folder, '.rs')].map(([file, text]) => [`${folder}/${file}`, text]))
+
 const layerOf = (name) => name.split(/[/.]/)[0]
 
 function assertDownward(order, file, imported) {
@@ -25,20 +30,19 @@ function assertDownward(order, file, imported) {
   assert.ok(from >= 0 && from <= to, `${file} imports ${imported}`)
 }
 
-test('Rust imports point down, only node.rs knows napi, and the pure layers touch nothing', () => {
-  for (const [file, text] of sources('src', '.rs')) {
-    for (const [, one, several] of text.matchAll(/crate::(?:(\w+)|\{([^}]*)\})/g))
-      for (const imported of one ? [one] : several.split(', ')) assertDownward(RUST, file, imported)
-    assert.equal(/\bnapi(_derive)?::/.test(text), file === 'node.rs', file)
-    if (/^(edit|syntax|documents|text)\//.test(file))
+test('imports in src point down, only node.rs knows napi, and the pure crates touch nothing', () => {
+  for (const [file, text] of sources('src', '.rs'))
+    for (const [, imported] of text.matchAll(/crate::(\w+)/g)) assertDownward(RUST, file, imported)
+  for (const [file, text] of allRust()) {
+    assert.equal(/\bnapi(_derive)?::/.test(text), file === 'src/node.rs', file)
+    if (/^crates\/(edit|syntax|documents|base\/src\/text)\//.test(file))
       assert.doesNotMatch(text.split('#[cfg(test)]')[0], /std::(fs|process|env|net)\b/, file)
-    if (!file.startsWith('syntax/')) assert.doesNotMatch(text, /\b(tree_sitter|oxc_ast)\w*::/, file)
   }
 })
 
 /** The modules' paths that a Rust file names, outside its tests and comments, each as its parts from the crate's root. */
 function pathsIn(file, text) {
-  const own = file.replace(/(\/mod)?\.rs$/, '').split('/')
+  const own = file === 'lib.rs' ? [] : file.replace(/(\/mod)?\.rs$/, '').split('/')
   const code = text.split(/#\[cfg\(test\)]\nmod \w+ \{/)[0].replace(/\/\/.*/g, '')
   const children = [...code.matchAll(/^(?:pub )?mod (\w+);/gm)].map(([, name]) => name)
   const written = new RegExp(
@@ -55,11 +59,18 @@ function pathsIn(file, text) {
 }
 
 test('no two files import each other', () => {
-  const [rust, imports] = [new Map(sources('src', '.rs')), new Map()]
-  const fileOf = (parts) =>
-    [`${parts.join('/')}.rs`, `${parts.join('/')}/mod.rs`].find((name) => rust.has(name)) ??
-    (parts.length ? fileOf(parts.slice(0, -1)) : undefined)
-  for (const [file, text] of rust) imports.set(file, pathsIn(file, text).map(fileOf))
+  const imports = new Map()
+  for (const folder of RUST_FOLDERS) {
+    const rust = new Map(sources(folder, '.rs'))
+    const fileOf = (parts) =>
+      [`${parts.join('/')}.rs`, `${parts.join('/')}/mod.rs`].find((name) => rust.has(name)) ??
+      (parts.length ? fileOf(parts.slice(0, -1)) : undefined)
+    for (const [file, text] of rust)
+      imports.set(
+        `${folder}/${file}`,
+        pathsIn(file, text).map((parts) => `${folder}/${fileOf(parts)}`),
+      )
+  }
   for (const [file, text] of sources('js', '.ts')) {
     const specifiers = [...text.matchAll(/from '(\.[^']+)'/g)].map(([, specifier]) => `${specifier}.ts`)
     imports.set(
@@ -67,7 +78,7 @@ test('no two files import each other', () => {
       specifiers.map((specifier) => path.posix.join(path.posix.dirname(file), specifier)),
     )
   }
-  assert.ok(imports.get('commit/apply.rs').includes('commit/record.rs'))
+  assert.ok(imports.get('crates/store/src/commit/apply.rs').includes('crates/store/src/commit/record.rs'))
   const circles = [...imports].flatMap(([file, others]) =>
     [...new Set(others)]
       .filter((other) => file < other && imports.get(other)?.includes(file))
@@ -77,10 +88,10 @@ test('no two files import each other', () => {
 })
 
 test('one file starts programs, and no tool knows a language', () => {
-  for (const [file, text] of sources('src', '.rs')) {
-    assert.equal(/\.(spawn\(\)|spawn_command\()/.test(text), file === 'process/spawn.rs', file)
+  for (const [file, text] of allRust()) {
+    assert.equal(/\.(spawn\(\)|spawn_command\()/.test(text), file === 'crates/process/src/spawn.rs', file)
     assert.doesNotMatch(text, /language\.name ==|match(es!\(| )\S*language\.name\b/, file)
-    if (file.startsWith('tools/')) assert.doesNotMatch(text, /\b(Language|Family)::[A-Z]/, file)
+    if (file.startsWith('src/')) assert.doesNotMatch(text, /\b(Language|Family)::[A-Z]/, file)
   }
 })
 

@@ -30,7 +30,9 @@ function* surface() {
   for (const [, flag] of help('setup').matchAll(/^ {2}(--[\w-]+)/gm)) yield `flag setup ${flag}`
   for (const [, command] of help().matchAll(/(?:mcp-files-rs |[:,] )([a-z_]+) (?:\[options]|\(\w+_\w+\))/g))
     yield `command ${command}`
-  for (const [, code] of fs.readFileSync(path.join(project, 'src/error.rs'), 'utf8').matchAll(/^ {4}([A-Z]\w+),$/gm))
+  for (const [, code] of fs
+    .readFileSync(path.join(project, 'crates/base/src/error.rs'), 'utf8')
+    .matchAll(/^ {4}([A-Z]\w+),$/gm))
     yield `code ${code}`
   for (const { name, toolset, inputSchema, outputSchema } of require(path.join(project, 'dist/api.js')).catalog({
     withOutputs: true,

@@ -1,4 +1,4 @@
-// Writes the lists of the standard libraries' names that src/semantics/standard_library.rs reads.
+// Writes the lists of the standard libraries' names that crates/semantics/src/standard_library.rs reads.
 //   node scripts/standard-names.mjs LANGUAGE SOURCE
 // SOURCE is TypeScript 5's package for javascript, GOROOT for go, rust-src's `library` folder for rust, and the
 // interpreter for python, java and ruby. Use the newest release at hand: a name too many only makes an answer unknown.
@@ -108,5 +108,5 @@ const fnv1a = (key) => Buffer.from(key).reduce((hash, byte) => Math.imul(hash ^ 
 const hashes = Uint32Array.from(new Set(languages[language](source).map(fnv1a))).toSorted()
 const list = Buffer.alloc(hashes.length * 4)
 hashes.forEach((hash, index) => list.writeUInt32BE(hash, index * 4))
-fs.writeFileSync(path.join(project, 'src/semantics/standard_names', `${language}.bin`), list)
+fs.writeFileSync(path.join(project, 'crates/semantics/src/standard_names', `${language}.bin`), list)
 console.log(`${language}: ${hashes.length} names`)

@@ -3,20 +3,20 @@
 
 use std::io::Write;
 
-use crate::commit::content;
-use crate::commit::record::Record;
-use crate::commit::step::Step;
-use crate::deadline::Deadline;
-use crate::edit::document::Document;
-use crate::edit::replace::{Request, Several, replace};
-use crate::edit::strings::StringFinder;
-use crate::edit::{Splice, blocks};
-use crate::process::output::log::Log;
-use crate::process::output::{Output, digest};
-use crate::process::parsers::pool::ParserPool;
-use crate::syntax::parser::Parser;
-use crate::text::encoding::TextEncoding;
-use crate::text::lines::Lines;
+use base::deadline::Deadline;
+use base::text::encoding::TextEncoding;
+use base::text::lines::Lines;
+use edit::document::Document;
+use edit::replace::{Request, Several, replace};
+use edit::strings::StringFinder;
+use edit::{Splice, blocks};
+use process::output::log::Log;
+use process::output::{Output, digest};
+use process::parsers::pool::ParserPool;
+use store::commit::content;
+use store::commit::record::Record;
+use store::commit::step::Step;
+use syntax::parser::Parser;
 
 fn texts<const COUNT: usize>(input: &[u8]) -> [String; COUNT] {
     let mut parts = input.splitn(COUNT, |&byte| byte == 0x1f);

@@ -14,22 +14,22 @@ use napi_derive::napi;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::deadline::{CALL_TIME, Deadline};
-use crate::edit::settings::Settings;
-use crate::error::{Code, Error, Result};
-use crate::fs::folders::Folders;
-use crate::index::cache::Cache;
-use crate::progress::Progress;
-use crate::semantics::modules::javascript::ModuleResolver;
 use crate::session::call::{Call, Order};
 use crate::session::connection::Connection;
 use crate::session::scheduler::Job;
 use crate::session::views::Shifts;
 use crate::session::workspace::Workspace;
-use crate::text::encoding::TextEncoding;
-use crate::text::secrets;
+use crate::tools;
 use crate::tools::Effect;
-use crate::{syntax, tools};
+use base::deadline::{CALL_TIME, Deadline};
+use base::error::{Code, Error, Result};
+use base::progress::Progress;
+use base::text::encoding::TextEncoding;
+use base::text::secrets;
+use edit::settings::Settings;
+use index::cache::Cache;
+use semantics::modules::javascript::ModuleResolver;
+use store::fs::folders::Folders;
 
 const MAX_COMPILED_BYTES: u64 = 16 << 20;
 
@@ -89,12 +89,12 @@ pub fn store_compiled(name: String, code: Buffer) {
 /// The syntax that commands should have, as `zsh command`.
 #[napi(catch_unwind)]
 pub fn command_kind() -> String {
-    crate::process::shell_choice::description()
+    process::shell_choice::description()
 }
 
 #[napi(catch_unwind)]
 pub fn limit_reply(text: String, limit: f64) -> String {
-    crate::text::reply::enforce_limit(text, limit as usize)
+    base::text::reply::enforce_limit(text, limit as usize)
 }
 
 #[napi(catch_unwind)]
@@ -127,7 +127,7 @@ pub fn with_setting(
 
 #[napi(catch_unwind)]
 pub fn withheld_variables() -> Vec<&'static str> {
-    crate::process::spawn::WITHHELD.into()
+    process::spawn::WITHHELD.into()
 }
 
 /// With the `file` that the text is from, as that file may be shown unasked.
@@ -143,16 +143,16 @@ pub fn is_credential_file(path: String) -> bool {
 
 #[napi(catch_unwind)]
 pub fn reap(arguments: Vec<String>) {
-    crate::process::system::reap(&arguments);
+    process::system::reap(&arguments);
     // The first is the mark of the dead server's commands, which has its PID in it.
     let server = arguments.first().and_then(|mark| mark.split('_').find_map(|part| part.parse::<u32>().ok()));
-    server.into_iter().for_each(crate::process::named_sessions::remove_files_of);
+    server.into_iter().for_each(process::named_sessions::remove_files_of);
 }
 
 /// Turns this process into a parser helper.
 #[napi]
 pub fn serve_parser() {
-    crate::process::parsers::helper::serve()
+    process::parsers::helper::serve()
 }
 
 /// The same, for `src/bin/mcp-files-parser.rs`, which loads the addon without Node.

@@ -14,7 +14,7 @@ import { BUILD_STD, env } from './cross.mjs'
 function lint(target) {
   const stub = path.join(root, 'scripts/checks/stub-compiler')
   const stubs = Object.fromEntries(['CC', 'CXX', 'AR'].map((tool) => [`${tool}_${target.replaceAll('-', '_')}`, stub]))
-  const args = ['clippy', '--locked', '--target', target, BUILD_STD, '--', '-D', 'warnings']
+  const args = ['clippy', '--workspace', '--locked', '--target', target, BUILD_STD, '--', '-D', 'warnings']
   run('cargo', args, { env: { ...env, ...stubs, DOCS_RS: '1' } })
 }
 

@@ -52,6 +52,7 @@ function install() {
   const parts = [
     '__test__',
     'bench',
+    'crates',
     'src',
     'cli.js',
     'dist',

@@ -9,10 +9,10 @@ use parking_lot::Mutex;
 use super::sights::Sights;
 use super::views::{Shifts, Views};
 use super::workspace::Workspace;
-use crate::commit::queue::Queue;
-use crate::error::Result;
-use crate::fs::paths::Resolver;
-use crate::process::named_sessions::NamedSessions;
+use base::error::Result;
+use process::named_sessions::NamedSessions;
+use store::commit::queue::Queue;
+use store::fs::paths::Resolver;
 
 pub struct Connection {
     pub workspace: Arc<Workspace>,

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::fs::config::Config;
-use crate::text::secrets::HIDDEN;
+use base::text::secrets::HIDDEN;
+use store::fs::config::Config;
 
 /// Each with its name under `assist` in the config, if it has one.
 const KEYS: [(&str, &str); 3] =

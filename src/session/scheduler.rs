@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use crate::deadline::Deadline;
+use base::deadline::Deadline;
 
 const CALL_STACK_BYTES: usize = 8 << 20;
 

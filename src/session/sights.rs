@@ -7,9 +7,9 @@ use std::collections::{HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use super::views::{LineRange, hashes};
-use crate::edit::diff::{Diff, runs};
-use crate::syntax::notebook::is_notebook;
-use crate::text::Span;
+use base::text::Span;
+use edit::diff::{Diff, runs};
+use syntax::notebook::is_notebook;
 
 /// Past this the oldest files are forgotten, and count as never shown.
 const MAX_LINES: usize = 2_000_000;

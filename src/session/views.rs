@@ -8,9 +8,9 @@ use std::time::SystemTime;
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::edit::diff::{Diff, Run, runs};
-use crate::edit::lines::Target;
-use crate::text::lines::Lines;
+use base::text::lines::Lines;
+use edit::diff::{Diff, Run, runs};
+use edit::lines::Target;
 
 /// Past this, the oldest views shrink to a digest, which can only tell whether anything changed.
 const MAX_LINES: usize = 2_000_000;
@@ -42,7 +42,7 @@ pub fn hashes(text: &[u8]) -> Vec<u32> {
     // The same hashes whether or not stray bytes were decoded first.
     let decoded = encoding_rs::UTF_8.decode_without_bom_handling(text).0;
     let (text, mut hashes, mut start) = (decoded.as_bytes(), vec![], 0);
-    let terminator = crate::text::lines::terminator(text);
+    let terminator = base::text::lines::terminator(text);
     for end in memchr::memchr_iter(terminator, text)
         .chain([text.len()].into_iter().filter(|_| !text.is_empty() && !text.ends_with(&[terminator])))
     {

@@ -6,16 +6,16 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::scheduler::Scheduler;
-use crate::commit::committer::Committer;
-use crate::commit::queue::Queue;
-use crate::fs::config::Config;
-use crate::fs::folders::Folders;
-use crate::index::store::{Index, Mode};
-use crate::lsp::launch::OwnPrograms;
-use crate::lsp::pool::{self, Pool};
-use crate::process::block_list::BlockList;
-use crate::process::parsers::pool::ParserPool;
-use crate::process::sessions::Sessions;
+use index::store::{Index, Mode};
+use lsp::launch::OwnPrograms;
+use lsp::pool::{self, Pool};
+use process::block_list::BlockList;
+use process::parsers::pool::ParserPool;
+use process::sessions::Sessions;
+use store::commit::committer::Committer;
+use store::commit::queue::Queue;
+use store::fs::config::Config;
+use store::fs::folders::Folders;
 
 const DEFAULT_REPLY_CHARACTERS: usize = 20_000;
 

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::habits;
-use crate::error::{Result, fail};
-use crate::text::reply::shorten;
+use base::error::{Result, fail};
+use base::text::reply::shorten;
 
 pub fn coerce(tool: &str, schema: &Value, arguments: &str) -> Result<Value> {
     match serde_json::from_str(arguments) {

@@ -4,8 +4,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::definition::{Effect, Tool};
-use crate::fs::paths::Resolver;
 use crate::session::scheduler::Lane;
+use store::fs::paths::Resolver;
 
 const LARGE_FILE_BYTES: u64 = 1 << 20;
 /// The tools that search a folder when they are given one, or no path at all.

@@ -6,9 +6,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{arguments, schema};
-use crate::error::{Code, Error, Result};
-use crate::fs::image::Image;
 use crate::session::call::Call;
+use base::error::{Code, Error, Result};
+use store::fs::image::Image;
 
 /// What a tool can do to the world. The MCP annotations and `--read-only` follow from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

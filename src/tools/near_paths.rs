@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::error::{Cause, Error};
-use crate::fs::walk::{self, rules::Folder};
 use crate::session::call::Call;
-use crate::text::reply::listed;
+use base::error::{Cause, Error};
+use base::text::reply::listed;
+use store::fs::walk::{self, rules::Folder};
 
 const TIME: Duration = Duration::from_millis(200);
 

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use crate::error::{Result, fail};
-use crate::fs::paths::Resolved;
-use crate::fs::scope::SearchScope;
-use crate::search::scan::Search;
-use crate::semantics::installed::{is_installed, package_of};
 use crate::session::call::Call;
+use base::error::{Result, fail};
+use index::search::scan::Search;
+use semantics::installed::{is_installed, package_of};
+use store::fs::paths::Resolved;
+use store::fs::scope::SearchScope;
 
 /// A column after the line is allowed, as compilers print one, and ignored.
 pub fn line_in_file(call: &Call, argument: &str, written: &str) -> Result<(Resolved, usize)> {

@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 
 use super::definition::{Answer, Effect, Tool};
 use super::{code, desktop, edit, files, lines, near_paths, notes, notify, process, schema};
-use crate::debug;
-use crate::error::{Code, Error, Result, fail};
 use crate::session::call::Call;
 use crate::session::own_keys::OwnKeys;
-use crate::text::reply::{enforce_limit, length};
+use base::debug;
+use base::error::{Code, Error, Result, fail};
+use base::text::reply::{enforce_limit, length};
 
 static TOOLSETS: &[(&str, &[&dyn Tool])] = &[
     ("code", code::TOOLS),

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::registry;
-use crate::fs::folders::Folders;
 use crate::session::call::{Call, Order};
 use crate::session::connection::Connection;
 use crate::session::workspace::{Options, Workspace};
+use store::fs::folders::Folders;
 
 pub struct Project {
     top: tempfile::TempDir,
@@ -27,7 +27,7 @@ impl Project {
         let folders =
             Folders { config: home.join("config"), state: home.join("state"), cache: home.join("cache"), home };
         let workspace = Workspace::new(
-            Options { one_shot: true, language_servers: crate::lsp::pool::Mode::Off, ..Options::default() },
+            Options { one_shot: true, language_servers: lsp::pool::Mode::Off, ..Options::default() },
             folders,
         );
         Self { connection: Connection::new(workspace.into(), root.to_str().unwrap(), false).unwrap().into(), top }
@@ -51,12 +51,12 @@ impl Project {
 
 #[test]
 fn an_edit_to_a_file_that_also_moves_is_applied_and_undone_as_a_whole() {
-    use crate::commit::workspace_edit::{Move, MoveMethod, Rewrite, WorkspaceEdit};
+    use store::commit::workspace_edit::{Move, MoveMethod, Rewrite, WorkspaceEdit};
     let project = Project::new(&[("a.txt", "one"), ("gone.txt", "x")]);
     let call = project.new_call();
     let path = |name| call.resolve(name).unwrap();
     let edit = |_: &mut Vec<String>| {
-        let splice = crate::edit::Splice { span: 0..3, text: "two".to_owned() };
+        let splice = edit::Splice { span: 0..3, text: "two".to_owned() };
         Ok(WorkspaceEdit {
             rewrites: vec![Rewrite::of_reading(&path("a.txt"), "one", vec![splice])?],
             moves: vec![Move { from: path("a.txt"), to: path("in/b.txt"), method: MoveMethod::Rename }],

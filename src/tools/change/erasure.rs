@@ -3,16 +3,16 @@
 use std::collections::HashSet;
 
 use super::transaction::Change;
-use crate::commit::workspace_edit::Rewrite;
-use crate::edit::diff::Diff;
-use crate::edit::slips::{self, Slip};
-use crate::error::{Code, Error, Result, fail};
-use crate::fs::paths::Resolved;
 use crate::session::sights::Mark;
 use crate::session::views::LineRange;
-use crate::text::lines::{Lines, is_blank};
-use crate::text::reply::{counted, listed, shorten};
-use crate::text::secrets::mask_if_credentials;
+use base::error::{Code, Error, Result, fail};
+use base::text::lines::{Lines, is_blank};
+use base::text::reply::{counted, listed, shorten};
+use base::text::secrets::mask_if_credentials;
+use edit::diff::Diff;
+use edit::slips::{self, Slip};
+use store::commit::workspace_edit::Rewrite;
+use store::fs::paths::Resolved;
 
 const MAX_SHOWN_LINES: usize = 30;
 const MAX_LINE_CHARACTERS: usize = 200;

@@ -6,19 +6,19 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::type_errors::caused_by;
-use crate::commit::record::Summary;
-use crate::commit::workspace_edit::{Rewrite, WorkspaceEdit};
-use crate::edit::diff::Diff;
-use crate::fs::read::MAX_PARSED_BYTES;
-use crate::lsp::diagnostics::Caused;
-use crate::parallel;
 use crate::session::call::Call;
-use crate::syntax::language::Language;
-use crate::syntax::outline::SyntaxError;
-use crate::syntax::outliner;
-use crate::text::lines::Lines;
-use crate::text::reply::{counted, listed, shorten};
 use crate::tools::Reply;
+use base::parallel;
+use base::text::lines::Lines;
+use base::text::reply::{counted, listed, shorten};
+use edit::diff::Diff;
+use lsp::diagnostics::Caused;
+use store::commit::record::Summary;
+use store::commit::workspace_edit::{Rewrite, WorkspaceEdit};
+use store::fs::read::MAX_PARSED_BYTES;
+use syntax::language::Language;
+use syntax::outline::SyntaxError;
+use syntax::outliner;
 
 const SYNTAX_TIME: Duration = Duration::from_secs(3);
 const MAX_TYPE_ERRORS: usize = 5;
@@ -252,7 +252,7 @@ impl Outcome<'_> {
 
 /// The diff gives way to the remarks, and those to the undo id, which is the last of them.
 fn fit(rows: Vec<String>, mut ending: Vec<String>, limit: usize) -> String {
-    use crate::text::reply::{enforce_limit, length};
+    use base::text::reply::{enforce_limit, length};
     let closing = ending.pop().unwrap_or_default();
     let room = limit.saturating_sub(length(&closing) + 2);
     let remarks = enforce_limit(ending.join("\n"), room * 3 / 4);
@@ -261,7 +261,7 @@ fn fit(rows: Vec<String>, mut ending: Vec<String>, limit: usize) -> String {
 }
 
 /// `None` if the parser failed or time ran out. Some valid code parses with errors, so only those that are new count.
-fn new_errors(call: &Call, rewrite: &Rewrite, deadline: &crate::deadline::Deadline) -> Option<Vec<NewError>> {
+fn new_errors(call: &Call, rewrite: &Rewrite, deadline: &base::deadline::Deadline) -> Option<Vec<NewError>> {
     let Rewrite { path, before, after, .. } = rewrite;
     let language =
         Language::for_file(path.real(), &after.text).filter(|_| after.bytes.len() as u64 <= MAX_PARSED_BYTES);

@@ -1,11 +1,11 @@
 //! Catches line numbers that no longer mean what the client takes them to.
 
 use super::transaction::Change;
-use crate::commit::workspace_edit::modified;
-use crate::edit::lines::Target;
-use crate::error::{Result, fail};
-use crate::fs::paths::Resolved;
-use crate::text::lines::Lines;
+use base::error::{Result, fail};
+use base::text::lines::Lines;
+use edit::lines::Target;
+use store::commit::workspace_edit::modified;
+use store::fs::paths::Resolved;
 
 impl Change<'_> {
     pub fn check_fresh(&self, path: &Resolved, lines: &Lines, target: Target) -> Result<()> {

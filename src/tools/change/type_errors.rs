@@ -4,18 +4,18 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::commit::workspace_edit::Rewrite;
-use crate::deadline::Deadline;
-use crate::edit::diff::runs;
-use crate::lsp::diagnostics::Caused;
-use crate::lsp::pool::{Absence, Mode, Need};
-use crate::lsp::server::Failure;
-use crate::refactor::rename::trial::revision;
 use crate::session::call::Call;
-use crate::syntax::language::Language;
-use crate::syntax::outline::Kind;
-use crate::text::lines::Lines;
 use crate::tools::place::context_of;
+use base::deadline::Deadline;
+use base::text::lines::Lines;
+use edit::diff::runs;
+use ide::rename::trial::revision;
+use lsp::diagnostics::Caused;
+use lsp::pool::{Absence, Mode, Need};
+use lsp::server::Failure;
+use store::commit::workspace_edit::Rewrite;
+use syntax::language::Language;
+use syntax::outline::Kind;
 
 const CHECK_TIME: Duration = Duration::from_millis(900);
 const MAX_RARE_HOLDERS: usize = 8;

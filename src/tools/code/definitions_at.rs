@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
-use crate::error::Result;
-use crate::index::source::{NoGrammar, Source};
-use crate::search::definitions::{Definition, Definitions};
-use crate::semantics::analyzer::Analyzer;
-use crate::semantics::select::Pointed;
-use crate::semantics::value::Def;
 use crate::session::call::Call;
-use crate::syntax::names::model::Role;
-use crate::syntax::outline::{Kind, Symbol};
-use crate::syntax::query::Query;
-use crate::text::lines::Lines;
-use crate::text::reply::counted;
 use crate::tools::place::{context_of, line_in_file};
+use base::error::Result;
+use base::text::lines::Lines;
+use base::text::reply::counted;
+use index::search::definitions::{Definition, Definitions};
+use index::source::{NoGrammar, Source};
+use semantics::analyzer::Analyzer;
+use semantics::select::Pointed;
+use semantics::value::Def;
+use syntax::names::model::Role;
+use syntax::outline::{Kind, Symbol};
+use syntax::query::Query;
 
 /// The definitions of each name as it is used at `at`, and remarks.
 pub fn definitions_at(

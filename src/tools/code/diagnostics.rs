@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
-use crate::fs::read::open_file;
-use crate::lsp::diagnostics::Problem;
-use crate::lsp::pool::{Absence, Need};
 use crate::session::call::Call;
-use crate::syntax::language::Language;
-use crate::text::reply::{counted, listed};
 use crate::tools::place::context_of;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
+use base::text::reply::{counted, listed};
+use lsp::diagnostics::Problem;
+use lsp::pool::{Absence, Need};
+use store::fs::read::open_file;
+use syntax::language::Language;
 
 const MAX_INDIRECT_FILES: usize = 40;
 

@@ -5,14 +5,14 @@ use std::collections::{HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::index::source::Source;
-use crate::search::definitions::{Definition, Definitions};
 use crate::session::call::Call;
 use crate::session::views::LineRange;
-use crate::syntax::optimize::optimize;
-use crate::syntax::outline::{Kind, Symbol};
-use crate::text::lines::Lines;
-use crate::text::reply::{header, leading_lines, length, listed, prefix};
+use base::text::lines::Lines;
+use base::text::reply::{header, leading_lines, length, listed, prefix};
+use index::search::definitions::{Definition, Definitions};
+use index::source::Source;
+use syntax::optimize::optimize;
+use syntax::outline::{Kind, Symbol};
 
 /// A start shorter than this is not worth showing.
 const MIN_PART_CHARACTERS: usize = 200;

@@ -4,19 +4,19 @@ use std::ops::RangeInclusive;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, fail};
-use crate::fs::read::read_found;
-use crate::index::catalog::Entry;
-use crate::search::relevance::corpus::{gather, shared_ending};
-use crate::search::relevance::question::Question;
-use crate::search::relevance::score::rank;
 use crate::session::call::Call;
-use crate::syntax::outline::Kind;
-use crate::text::lines::Lines;
-use crate::text::reply::{counted, header, length, shorten};
-use crate::text::terms::{Splitter, identifiers};
 use crate::tools::arguments::at_least;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Result, fail};
+use base::text::lines::Lines;
+use base::text::reply::{counted, header, length, shorten};
+use base::text::terms::{Splitter, identifiers};
+use index::catalog::Entry;
+use index::search::relevance::corpus::{gather, shared_ending};
+use index::search::relevance::question::Question;
+use index::search::relevance::score::rank;
+use store::fs::read::read_found;
+use syntax::outline::Kind;
 
 const DEFAULT_LIMIT: usize = 10;
 /// A caller who asks for more wants a longer reply.

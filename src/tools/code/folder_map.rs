@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::folder_purpose;
-use crate::error::Result;
-use crate::fs::paths::Resolved;
-use crate::search::map::{self, MappedFile};
 use crate::session::call::Call;
-use crate::text::reply::{counted, length, listed};
+use base::error::Result;
+use base::text::reply::{counted, length, listed};
+use index::search::map::{self, MappedFile};
+use store::fs::paths::Resolved;
 
 /// Symbols for each file: the first that lets every file fit, or else the last.
 const SYMBOLS_PER_FILE: [usize; 3] = [30, 12, 6];

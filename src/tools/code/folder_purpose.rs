@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::fs::read::read_found;
-use crate::search::map::MappedFile;
 use crate::session::call::Call;
-use crate::syntax::language::Language;
-use crate::text::reply::{counted, length, shorten};
+use base::text::reply::{counted, length, shorten};
+use index::search::map::MappedFile;
+use store::fs::read::read_found;
+use syntax::language::Language;
 
 const MAX_PURPOSE_CHARACTERS: usize = 90;
 const MANIFESTS: [&str; 4] = ["package.json", "Cargo.toml", "pyproject.toml", "go.mod"];

@@ -2,11 +2,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::overview::{Input, Overview, Shown};
-use crate::error::Result;
-use crate::index::source::NoGrammar;
 use crate::session::call::Call;
-use crate::text::lines::Lines;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
+use base::text::lines::Lines;
+use index::source::NoGrammar;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     name: "imports",

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::definitions_at::definition;
-use crate::search::definitions::{self, Definitions};
-use crate::semantics::installed::{is_installed, package_of};
 use crate::session::call::Call;
-use crate::syntax::query::Query;
+use index::search::definitions::{self, Definitions};
+use semantics::installed::{is_installed, package_of};
+use syntax::query::Query;
 
 const TIME: Duration = Duration::from_secs(4);
 const MAX_SEARCHED_PACKAGES: usize = 8;

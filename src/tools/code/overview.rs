@@ -3,14 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, fail};
-use crate::index::source::Source;
 use crate::session::call::Call;
-use crate::syntax::outline::{Kind, Symbol};
-use crate::text::Span;
-use crate::text::lines::Lines;
-use crate::text::reply::{length, shorten};
 use crate::tools::arguments::at_least;
+use base::error::{Result, fail};
+use base::text::Span;
+use base::text::lines::Lines;
+use base::text::reply::{length, shorten};
+use index::source::Source;
+use syntax::outline::{Kind, Symbol};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::fs::paths::Resolved;
-use crate::index::source::Source;
-use crate::syntax::outline::Kind;
-use crate::syntax::references::{Usage, usage};
-use crate::text::Span;
-use crate::text::lines::Lines;
-use crate::text::reply::{counted, length, shorten_around};
+use base::text::Span;
+use base::text::lines::Lines;
+use base::text::reply::{counted, length, shorten_around};
+use index::source::Source;
+use store::fs::paths::Resolved;
+use syntax::outline::Kind;
+use syntax::references::{Usage, usage};
 
 const MAX_LINE_CHARACTERS: usize = 200;
 

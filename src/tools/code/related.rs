@@ -5,16 +5,16 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::error::Result;
-use crate::search::definitions::Definition;
-use crate::semantics::analyzer::Analyzer;
-use crate::semantics::related::{Caller, Related};
-use crate::semantics::value::Def;
 use crate::session::call::Call;
-use crate::syntax::outline::Symbol;
-use crate::text::lines::Lines;
-use crate::text::reply::{listed, shorten_around};
 use crate::tools::place::context_of;
+use base::error::Result;
+use base::text::lines::Lines;
+use base::text::reply::{listed, shorten_around};
+use index::search::definitions::Definition;
+use semantics::analyzer::Analyzer;
+use semantics::related::{Caller, Related};
+use semantics::value::Def;
+use syntax::outline::Symbol;
 
 const TIME: Duration = Duration::from_secs(12);
 const MAX_ROWS: usize = 12;

@@ -1,18 +1,18 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
-use crate::fs::paths::Resolved;
-use crate::search::grep::{self, Row};
-use crate::search::{documents, near_matches, structural};
 use crate::session::call::Call;
 use crate::session::views;
-use crate::text::Span;
-use crate::text::lines::Lines;
-use crate::text::pattern::Pattern;
-use crate::text::reply::{Page, counted, shorten};
 use crate::tools::arguments::at_least;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
+use base::text::Span;
+use base::text::lines::Lines;
+use base::text::pattern::Pattern;
+use base::text::reply::{Page, counted, shorten};
+use index::search::grep::{self, Row};
+use index::search::{documents, near_matches, structural};
+use store::fs::paths::Resolved;
 
 const DEFAULT_LIMIT: usize = 100;
 const MAX_MATCH_LINES: usize = 8;

@@ -2,12 +2,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::overview::{Input, Overview, Shown, SymbolRow};
-use crate::error::Result;
-use crate::index::source::NoGrammar;
 use crate::session::call::Call;
-use crate::syntax::skeleton::{doc_line, signature};
-use crate::text::lines::Lines;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
+use base::text::lines::Lines;
+use index::source::NoGrammar;
+use syntax::skeleton::{doc_line, signature};
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     name: "skeleton",

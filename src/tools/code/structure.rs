@@ -3,14 +3,14 @@ use serde::{Deserialize, Serialize};
 
 use super::folder_map::{self, FileEntry};
 use super::overview::{Overview, Shown, SymbolRow};
-use crate::error::Result;
-use crate::index::source::NoGrammar;
 use crate::session::call::Call;
-use crate::syntax::outline::Kind;
-use crate::syntax::skeleton::signature;
-use crate::text::lines::Lines;
 use crate::tools::arguments::at_least;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
+use base::text::lines::Lines;
+use index::source::NoGrammar;
+use syntax::outline::Kind;
+use syntax::skeleton::signature;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     name: "structure",

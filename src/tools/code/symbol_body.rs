@@ -2,9 +2,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::read_symbol;
-use crate::error::Result;
 use crate::session::call::Call;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
 
 pub static TOOL: ToolDefinition<Input, read_symbol::Output> = ToolDefinition {
     name: "symbol_body",

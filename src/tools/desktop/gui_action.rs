@@ -4,13 +4,13 @@ use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::deadline::Deadline;
-use crate::desktop::action::{Action, Button, Chord};
-use crate::desktop::{self, Desktop};
-use crate::error::{Code, Error, Result, fail};
 use crate::session::call::Call;
-use crate::text::reply::counted;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::deadline::Deadline;
+use base::error::{Code, Error, Result, fail};
+use base::text::reply::counted;
+use process::desktop::action::{Action, Button, Chord};
+use process::desktop::{self, Desktop};
 
 /// Typing is paced, and more would not end within a call's time.
 const MAX_TYPED_CHARACTERS: usize = 3000;

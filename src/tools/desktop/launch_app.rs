@@ -1,11 +1,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::desktop::apps;
-use crate::desktop::backend::App;
-use crate::error::Result;
 use crate::session::call::Call;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
+use process::desktop::apps;
+use process::desktop::backend::App;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     name: "launch_app",

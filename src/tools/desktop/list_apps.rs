@@ -1,12 +1,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::desktop::apps;
-use crate::desktop::backend::App;
-use crate::error::Result;
 use crate::session::call::Call;
-use crate::text::reply::{counted, shorten};
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
+use base::text::reply::{counted, shorten};
+use process::desktop::apps;
+use process::desktop::backend::App;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     name: "list_apps",

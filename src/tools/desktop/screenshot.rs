@@ -4,16 +4,16 @@ use image::ImageFormat;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commit::path_state::PathState;
-use crate::commit::plan::Plan;
-use crate::desktop;
-use crate::error::{Result, fail};
-use crate::fs::image::{Image, format};
-use crate::fs::paths::Resolved;
-use crate::fs::read::open_file;
 use crate::session::call::Call;
 use crate::tools::change::{Action, Change};
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Result, fail};
+use process::desktop;
+use store::commit::path_state::PathState;
+use store::commit::plan::Plan;
+use store::fs::image::{Image, format};
+use store::fs::paths::Resolved;
+use store::fs::read::open_file;
 
 pub static TOOL: ToolDefinition<Input, Output> =
     ToolDefinition { name: "screenshot", effect: Effect::Change, description: "See the screen, as an image.", run };

@@ -2,16 +2,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::patched_files;
-use crate::commit::workspace_edit::Rewrite;
-use crate::edit::blocks::{self, Block};
-use crate::edit::document::Document;
-use crate::edit::patch;
-use crate::error::Result;
-use crate::fs::paths::Resolved;
 use crate::session::call::Call;
-use crate::text::lines::Lines;
 use crate::tools::change::{Change, Changed};
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
+use base::text::lines::Lines;
+use edit::blocks::{self, Block};
+use edit::document::Document;
+use edit::patch;
+use store::commit::workspace_edit::Rewrite;
+use store::fs::paths::Resolved;
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     name: "edit_block",

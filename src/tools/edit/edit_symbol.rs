@@ -1,27 +1,27 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::edit::diff::Diff;
-use crate::edit::document::Document;
-use crate::edit::lines::Target;
-use crate::edit::symbol::{Action, Place};
-use crate::error::{Result, fail};
-use crate::fs::read::MAX_PARSED_BYTES;
-use crate::index::source::{NoGrammar, Source};
-use crate::refactor::moves::definition::move_definition;
-use crate::search::suggest;
 use crate::session::call::Call;
-use crate::syntax::outline::Symbol;
-use crate::syntax::query::{Fit, Query};
-use crate::syntax::skeleton::signature;
-use crate::text::encoding::TextEncoding;
-use crate::text::lines::Lines;
-use crate::text::reply::size;
 use crate::tools::arguments::line_number;
 use crate::tools::change::{Change, Changed, Replaced};
 use crate::tools::code::not_found;
 use crate::tools::place::{context_of, refuse_installed};
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Result, fail};
+use base::text::encoding::TextEncoding;
+use base::text::lines::Lines;
+use base::text::reply::size;
+use edit::diff::Diff;
+use edit::document::Document;
+use edit::lines::Target;
+use edit::symbol::{Action, Place};
+use ide::moves::definition::move_definition;
+use index::search::suggest;
+use index::source::{NoGrammar, Source};
+use store::fs::read::MAX_PARSED_BYTES;
+use syntax::outline::Symbol;
+use syntax::query::{Fit, Query};
+use syntax::skeleton::signature;
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     name: "edit_symbol",

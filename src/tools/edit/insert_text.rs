@@ -1,12 +1,12 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::edit::lines::{Target, put};
-use crate::error::{Result, fail};
 use crate::session::call::Call;
 use crate::tools::arguments::line_number;
 use crate::tools::change::{Change, Changed};
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Result, fail};
+use edit::lines::{Target, put};
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     name: "insert_text",

@@ -3,12 +3,12 @@ use serde::{Deserialize, Serialize};
 
 use super::net_diff::{self, NetChange};
 use super::past_changes::{self, MAX_LISTED, Recent, id_in};
-use crate::commit::record::Summary;
-use crate::error::Result;
 use crate::session::call::Call;
-use crate::text::reply::{counted, shorten};
 use crate::tools::arguments::at_least;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
+use base::text::reply::{counted, shorten};
+use store::commit::record::Summary;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     name: "list_changes",

@@ -6,17 +6,17 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::commit::path_state::PathState;
-use crate::commit::record::Record;
-use crate::commit::rewind::{OthersChanges, Rewind};
-use crate::edit::diff::Diff;
-use crate::error::{Error, Result};
-use crate::fs::read::MAX_PARSED_BYTES;
 use crate::session::call::Call;
-use crate::syntax::language::Language;
-use crate::text::encoding::TextEncoding;
-use crate::text::reply::{counted, listed};
 use crate::tools::change::Action;
+use base::error::{Error, Result};
+use base::text::encoding::TextEncoding;
+use base::text::reply::{counted, listed};
+use edit::diff::Diff;
+use store::commit::path_state::PathState;
+use store::commit::record::Record;
+use store::commit::rewind::{OthersChanges, Rewind};
+use store::fs::read::MAX_PARSED_BYTES;
+use syntax::language::Language;
 
 const MAX_NAMES: usize = 30;
 

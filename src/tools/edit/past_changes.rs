@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::commit::record::{Record, Summary};
-use crate::commit::undo;
-use crate::error::{Code, Error, Result};
 use crate::session::call::Call;
+use base::error::{Code, Error, Result};
+use store::commit::record::{Record, Summary};
+use store::commit::undo;
 
 pub const MAX_LISTED: usize = 20;
 

@@ -2,20 +2,20 @@
 
 use encoding_rs::UTF_8;
 
-use crate::commit::plan::{check_writable, is_on_same_device};
-use crate::commit::rights::Rights;
-use crate::commit::workspace_edit::{Move, MoveMethod, Rewrite, WorkspaceEdit, read_for_edit};
-use crate::edit::document::Document;
-use crate::edit::patch::file_patch::{FilePatch, Operation};
-use crate::edit::patch::hunk::Side;
-use crate::edit::patch::place;
-use crate::error::{Error, Result, fail};
-use crate::fs::paths::Resolved;
 use crate::session::call::Call;
-use crate::text::encoding::TextEncoding;
-use crate::text::lines::{Lines, is_blank};
 use crate::tools::Reply;
 use crate::tools::change::{Change, Changed};
+use base::error::{Error, Result, fail};
+use base::text::encoding::TextEncoding;
+use base::text::lines::{Lines, is_blank};
+use edit::document::Document;
+use edit::patch::file_patch::{FilePatch, Operation};
+use edit::patch::hunk::Side;
+use edit::patch::place;
+use store::commit::plan::{check_writable, is_on_same_device};
+use store::commit::rights::Rights;
+use store::commit::workspace_edit::{Move, MoveMethod, Rewrite, WorkspaceEdit, read_for_edit};
+use store::fs::paths::Resolved;
 
 /// A file as the parts so far leave it.
 #[derive(Default)]

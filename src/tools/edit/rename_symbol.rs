@@ -4,26 +4,26 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commit::workspace_edit::WorkspaceEdit;
-use crate::error::{Code, Result, fail};
-use crate::fs::paths::Resolved;
-use crate::index::source::NoGrammar;
-use crate::refactor::rename::left::{Mention, counts, unknown_rows};
-use crate::refactor::rename::new_name::checked_name;
-use crate::refactor::rename::plan::Rename;
-use crate::refactor::rename::trial::{Tried, try_on_compiler};
-use crate::search::scan::Search;
-use crate::search::suggest;
-use crate::semantics::analyzer::Analyzer;
-use crate::semantics::entity::Entity;
-use crate::semantics::select::{Candidate, word_of};
 use crate::session::call::Call;
-use crate::syntax::query::Query;
-use crate::text::reply::{counted, listed};
 use crate::tools::change::{Change, Changed, refuse_everything};
 use crate::tools::code::not_found;
 use crate::tools::place::{context_of, line_in_file, refuse_installed, repository};
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Code, Result, fail};
+use base::text::reply::{counted, listed};
+use ide::rename::left::{Mention, counts, unknown_rows};
+use ide::rename::new_name::checked_name;
+use ide::rename::plan::Rename;
+use ide::rename::trial::{Tried, try_on_compiler};
+use index::search::scan::Search;
+use index::search::suggest;
+use index::source::NoGrammar;
+use semantics::analyzer::Analyzer;
+use semantics::entity::Entity;
+use semantics::select::{Candidate, word_of};
+use store::commit::workspace_edit::WorkspaceEdit;
+use store::fs::paths::Resolved;
+use syntax::query::Query;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     name: "rename_symbol",

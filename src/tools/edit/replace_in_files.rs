@@ -1,16 +1,16 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::edit::template::RegexTemplate;
-use crate::error::{Code, Error, Result};
-use crate::refactor::replace::{Replacement, by_syntax, by_text};
 use crate::session::call::Call;
-use crate::text::pattern::Pattern;
-use crate::text::reply::{counted, listed};
 use crate::tools::arguments::at_least;
 use crate::tools::change::{Change, Changed, refuse_everything};
 use crate::tools::code::Mode;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Code, Error, Result};
+use base::text::pattern::Pattern;
+use base::text::reply::{counted, listed};
+use edit::template::RegexTemplate;
+use ide::replace::{Replacement, by_syntax, by_text};
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     name: "replace_in_files",

@@ -1,15 +1,15 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::commit::workspace_edit::Rewrite;
-use crate::edit::replace::{Request, Several, replace};
-use crate::error::{Error, Result, fail};
-use crate::fs::paths::Resolved;
 use crate::session::call::Call;
-use crate::text::lines::Lines;
 use crate::tools::arguments::{at_least, line_number};
 use crate::tools::change::{Change, Changed};
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Error, Result, fail};
+use base::text::lines::Lines;
+use edit::replace::{Request, Several, replace};
+use store::commit::workspace_edit::Rewrite;
+use store::fs::paths::Resolved;
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     name: "search_replace",

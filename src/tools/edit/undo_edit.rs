@@ -4,16 +4,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::past_changes::{self, MAX_LISTED, Recent, history, id_in, recent};
-use crate::commit::rewind::OthersChanges;
-use crate::commit::step::Step;
-use crate::commit::undo;
-use crate::commit::workspace_edit::Rewrite;
-use crate::error::{Code, Error, Result, fail};
-use crate::fs::read::{MAX_PARSED_BYTES, read_document};
 use crate::session::call::Call;
-use crate::text::reply::{counted, listed};
 use crate::tools::change::{Action, Change, Changed};
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Code, Error, Result, fail};
+use base::text::reply::{counted, listed};
+use store::commit::rewind::OthersChanges;
+use store::commit::step::Step;
+use store::commit::undo;
+use store::commit::workspace_edit::Rewrite;
+use store::fs::read::{MAX_PARSED_BYTES, read_document};
 
 /// Line numbers are carried through an undo of this many files; past it, they count as stale.
 const MAX_TRACKED_FILES: usize = 50;

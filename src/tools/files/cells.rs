@@ -4,13 +4,13 @@ use base64::Engine;
 use serde_json::Value;
 
 use super::page::{Content, Request, of_text};
-use crate::edit::notebook::Notebook;
-use crate::error::Result;
-use crate::fs::image::{self, Image};
-use crate::fs::paths::Resolved;
 use crate::session::call::Call;
-use crate::syntax::notebook::marker;
-use crate::text::reply::{counted, length, shorten};
+use base::error::Result;
+use base::text::reply::{counted, length, shorten};
+use edit::notebook::Notebook;
+use store::fs::image::{self, Image};
+use store::fs::paths::Resolved;
+use syntax::notebook::marker;
 
 const MAX_OUTPUT_LINES: usize = 12;
 const MAX_OUTPUT_LINE_CHARACTERS: usize = 160;

@@ -1,10 +1,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::error::Result;
 use crate::session::call::Call;
 use crate::tools::change::{Action, Change, Changed};
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     name: "create_directory",

@@ -1,12 +1,12 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::commit::plan::check_writable;
-use crate::commit::workspace_edit::WorkspaceEdit;
-use crate::error::{Result, fail};
 use crate::session::call::Call;
 use crate::tools::change::{Action, Change, Changed};
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Result, fail};
+use store::commit::plan::check_writable;
+use store::commit::workspace_edit::WorkspaceEdit;
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     name: "delete_file",

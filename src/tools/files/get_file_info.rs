@@ -5,13 +5,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::reading::binary_type;
-use crate::commit::access::access;
-use crate::error::Result;
-use crate::fs::pager::Pager;
-use crate::fs::paths::Resolved;
-use crate::fs::read::open_file;
 use crate::session::call::Call;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
+use store::commit::access::access;
+use store::fs::pager::Pager;
+use store::fs::paths::Resolved;
+use store::fs::read::open_file;
 
 const HEAD_BYTES: u64 = 4 << 20;
 const COUNTING_TIME: Duration = Duration::from_secs(10);

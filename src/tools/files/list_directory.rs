@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, fail};
-use crate::fs::paths::with_slashes;
-use crate::fs::walk::rules::{Child, Folder};
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Result, fail};
+use store::fs::paths::with_slashes;
+use store::fs::walk::rules::{Child, Folder};
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     name: "list_directory",

@@ -4,18 +4,18 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::commit::plan::{Plan, check_writable, is_on_same_device};
-use crate::commit::workspace_edit::{Move, MoveMethod, WorkspaceEdit};
-use crate::error::{Code, Result, fail};
-use crate::fs::paths::Resolved;
-use crate::fs::spelling::canonical;
-use crate::refactor::moves::file::{Relocation, importers, with_imports};
-use crate::search::scan::Search;
 use crate::session::call::Call;
-use crate::text::reply::listed;
 use crate::tools::change::{Action, Change, Changed};
 use crate::tools::place::context_of;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Code, Result, fail};
+use base::text::reply::listed;
+use ide::moves::file::{Relocation, importers, with_imports};
+use index::search::scan::Search;
+use store::commit::plan::{Plan, check_writable, is_on_same_device};
+use store::commit::workspace_edit::{Move, MoveMethod, WorkspaceEdit};
+use store::fs::paths::Resolved;
+use store::fs::spelling::canonical;
 
 const IMPORTERS_TIME: Duration = Duration::from_secs(2);
 

@@ -6,13 +6,13 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::error::{Code, Error, Result, fail};
-use crate::fs::pager::Pager;
-use crate::fs::paths::Resolved;
 use crate::session::call::Call;
 use crate::session::views::LineRange;
-use crate::text::lines::without_ending;
-use crate::text::reply::{counted, header, length, prefix, size};
+use base::error::{Code, Error, Result, fail};
+use base::text::lines::without_ending;
+use base::text::reply::{counted, header, length, prefix, size};
+use store::fs::pager::Pager;
+use store::fs::paths::Resolved;
 
 /// For numbering the last lines of a huge file.
 const COUNTING_TIME: Duration = Duration::from_secs(3);

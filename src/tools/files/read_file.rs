@@ -3,11 +3,11 @@ use serde::Deserialize;
 
 use super::page::{Content, Request};
 use super::reading;
-use crate::error::Result;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
 use crate::tools::place::with_line_range;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
 
 pub static TOOL: ToolDefinition<Input, Content> = ToolDefinition {
     name: "read_file",

@@ -3,11 +3,11 @@ use serde::{Deserialize, Serialize};
 
 use super::page::{Content, Request};
 use super::reading;
-use crate::error::{Cause, Code, Error, Result, fail};
 use crate::session::call::Call;
-use crate::text::reply::{length, listed};
 use crate::tools::place::with_line_range;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Cause, Code, Error, Result, fail};
+use base::text::reply::{length, listed};
 
 /// A share of the reply smaller than this shows nothing of use.
 const MIN_SHARE_CHARACTERS: usize = 300;

@@ -4,18 +4,18 @@ use std::io::{self, Cursor, Read};
 
 use super::cells;
 use super::page::{Content, Kind, Request, lay_out, of_text};
-use crate::documents::{self, MAX_DOCUMENT_BYTES};
-use crate::edit::MAX_EDITED_BYTES;
-use crate::error::{Result, fail};
-use crate::fs::image::{self, Image, MAX_IMAGE_FILE_BYTES};
-use crate::fs::pager::{HEAD_BYTES, Pager};
-use crate::fs::paths::Resolved;
-use crate::fs::read::{open_file, read_document};
 use crate::session::call::Call;
-use crate::syntax::notebook::is_notebook;
-use crate::text::charsets::Declaration;
-use crate::text::encoding::TextEncoding;
-use crate::text::reply::{length, size};
+use base::error::{Result, fail};
+use base::text::charsets::Declaration;
+use base::text::encoding::TextEncoding;
+use base::text::reply::{length, size};
+use documents::{self, MAX_DOCUMENT_BYTES};
+use edit::MAX_EDITED_BYTES;
+use store::fs::image::{self, Image, MAX_IMAGE_FILE_BYTES};
+use store::fs::pager::{HEAD_BYTES, Pager};
+use store::fs::paths::Resolved;
+use store::fs::read::{open_file, read_document};
+use syntax::notebook::is_notebook;
 
 /// A file up to this size is read whole, so that its lines can be counted and remembered.
 const WHOLE_FILE_BYTES: u64 = 8 << 20;

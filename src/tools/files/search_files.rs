@@ -6,18 +6,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::{Result, fail};
-use crate::fs::glob::{Glob, is_glob};
-use crate::fs::paths::{Resolved, with_slashes};
-use crate::fs::walk::rules::Folder;
-use crate::fs::walk::skipped::{SkipReason, Skipped};
-use crate::fs::walk::{self, EntryKind};
-use crate::search::entries;
 use crate::session::call::Call;
-use crate::syntax::query::distance;
-use crate::text::reply::{counted, listed};
 use crate::tools::arguments::at_least;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Result, fail};
+use base::text::reply::{counted, listed};
+use index::search::entries;
+use store::fs::glob::{Glob, is_glob};
+use store::fs::paths::{Resolved, with_slashes};
+use store::fs::walk::rules::Folder;
+use store::fs::walk::skipped::{SkipReason, Skipped};
+use store::fs::walk::{self, EntryKind};
+use syntax::query::distance;
 
 const NEAR_TIME: Duration = Duration::from_millis(300);
 

@@ -1,24 +1,24 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::commit::content::digest;
-use crate::commit::plan::check_writable;
-use crate::commit::workspace_edit::{Rewrite, read_for_edit};
-use crate::edit::Splice;
-use crate::edit::diff::Diff;
-use crate::edit::document::Document;
-use crate::edit::rewrite::{rewrite, split_sent};
-use crate::error::{Code, Error, Result, fail};
-use crate::fs::paths::Resolved;
 use crate::session::call::Call;
-use crate::syntax::notebook::{is_cells, is_notebook};
-use crate::text::Span;
-use crate::text::encoding::TextEncoding;
-use crate::text::lines::Lines;
-use crate::text::reply::counted;
 use crate::tools::change::{Action, Change, Changed, Replaced};
 use crate::tools::place::with_line_range;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Code, Error, Result, fail};
+use base::text::Span;
+use base::text::encoding::TextEncoding;
+use base::text::lines::Lines;
+use base::text::reply::counted;
+use edit::Splice;
+use edit::diff::Diff;
+use edit::document::Document;
+use edit::rewrite::{rewrite, split_sent};
+use store::commit::content::digest;
+use store::commit::plan::check_writable;
+use store::commit::workspace_edit::{Rewrite, read_for_edit};
+use store::fs::paths::Resolved;
+use syntax::notebook::{is_cells, is_notebook};
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     name: "write_file",

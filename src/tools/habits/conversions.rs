@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::Arguments;
-use crate::error::{Result, fail};
-use crate::process::invocation::{Dialect, quoted_line};
-use crate::process::system::default_shell;
+use base::error::{Result, fail};
+use process::invocation::{Dialect, quoted_line};
+use process::system::default_shell;
 
 /// `timeout` is milliseconds to some tools and seconds to others. Nobody waits for less than a second.
 const LEAST_MILLISECONDS: f64 = 1000.0;

@@ -7,8 +7,8 @@ mod table;
 use serde_json::{Map, Value};
 
 use self::table::{HABITS, Habit, Meaning};
-use crate::error::{Result, fail};
-use crate::text::reply::shorten;
+use base::error::{Result, fail};
+use base::text::reply::shorten;
 
 /// `file_path`, `filePath` and `File-Path` are one name. A flag such as `-C` keeps its case.
 fn is_same_name(one: &str, other: &str) -> bool {

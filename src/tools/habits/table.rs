@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use self::Meaning::{Converted, Ignored, OneOrList, OnlyAs, Same, Unclear};
 use super::{Arguments, conversions as convert};
-use crate::error::Result;
+use base::error::Result;
 
 pub enum Meaning {
     /// The first of these arguments that the tool has.

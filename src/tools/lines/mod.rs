@@ -6,10 +6,10 @@ use serde::Deserialize;
 use super::arguments::line_number;
 use super::change::{Change, Changed};
 use super::{Effect, Reply, Tool, ToolDefinition};
-use crate::edit::lines::{Target, put};
-use crate::edit::replace::{Request, Several};
-use crate::error::Result;
 use crate::session::call::Call;
+use base::error::Result;
+use edit::lines::{Target, put};
+use edit::replace::{Request, Several};
 
 pub static TOOLS: &[&dyn Tool] = &[&INSERT_LINES, &REPLACE_LINES, &DELETE_LINES, &REPLACE_AT_LINE, &SMART_REPLACE];
 

@@ -1,15 +1,15 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::commit::workspace_edit::{Rewrite, read_for_edit};
-use crate::edit::document::Document;
-use crate::edit::rewrite::rewrite;
-use crate::error::Result;
 use crate::session::call::Call;
-use crate::text::encoding::TextEncoding;
-use crate::text::lines::Lines;
 use crate::tools::change::{Change, Changed};
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
+use base::text::encoding::TextEncoding;
+use base::text::lines::Lines;
+use edit::document::Document;
+use edit::rewrite::rewrite;
+use store::commit::workspace_edit::{Rewrite, read_for_edit};
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     name: "create_note",

@@ -1,12 +1,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::edit::MAX_EDITED_BYTES;
-use crate::error::{Result, fail};
-use crate::fs::read::read_document;
 use crate::session::call::Call;
-use crate::text::reply::{leading_lines, listed, shorten};
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Result, fail};
+use base::text::reply::{leading_lines, listed, shorten};
+use edit::MAX_EDITED_BYTES;
+use store::fs::read::read_document;
 
 pub static TOOL: ToolDefinition<Input, Output> =
     ToolDefinition { name: "read_note", effect: Effect::Read, description: "Read a note by its title.", run };

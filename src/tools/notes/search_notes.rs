@@ -1,13 +1,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::edit::MAX_EDITED_BYTES;
-use crate::error::{Result, fail};
-use crate::fs::read::read_document;
 use crate::session::call::Call;
-use crate::text::reply::{counted, listed, shorten_around};
 use crate::tools::arguments::at_least;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Result, fail};
+use base::text::reply::{counted, listed, shorten_around};
+use edit::MAX_EDITED_BYTES;
+use store::fs::read::read_document;
 
 const PREVIEW_CHARACTERS: usize = 160;
 

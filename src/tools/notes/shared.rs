@@ -1,9 +1,9 @@
 //! What the note tools share.
 
-use crate::error::{Result, fail};
-use crate::fs::paths::Resolved;
-use crate::notes::notebook::Notebook;
 use crate::session::call::Call;
+use base::error::{Result, fail};
+use store::fs::paths::Resolved;
+use store::notes::notebook::Notebook;
 
 const MAX_TITLE_BYTES: usize = 2000;
 

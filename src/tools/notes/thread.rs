@@ -5,12 +5,12 @@ use std::collections::VecDeque;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, fail};
-use crate::notes::thread::{Message, Thread};
 use crate::session::call::Call;
-use crate::text::reply::{counted, length, shorten};
 use crate::tools::arguments::at_least;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Result, fail};
+use base::text::reply::{counted, length, shorten};
+use store::notes::thread::{Message, Thread};
 
 /// So that one reply can show any entry whole.
 const MAX_MESSAGE_CHARACTERS: usize = 16_000;

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Effect, Reply, Tool, ToolDefinition};
-use crate::error::{Result, fail};
-use crate::process::notification;
 use crate::session::call::Call;
+use base::error::{Result, fail};
+use process::notification;
 
 /// PowerShell's command line, which carries it under WSL, has little more room than this.
 const MAX_BYTES: usize = 6000;

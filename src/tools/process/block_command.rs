@@ -1,9 +1,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
 use crate::session::call::Call;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
 
 pub static BLOCK: ToolDefinition<Input, Output> = ToolDefinition {
     name: "block_command",

@@ -6,15 +6,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::report::{self, DEFAULT_TIMEOUT, Report};
-use crate::error::{Error, Result, fail};
-use crate::process::invocation::Dialect;
-use crate::process::launch::{Mode, Request};
-use crate::process::named_sessions::{Latest, Saved, ShellState, StateFiles};
-use crate::process::output::Mark;
-use crate::process::wait::Until;
-use crate::process::{not_found, shell_choice};
 use crate::session::call::Call;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Error, Result, fail};
+use process::invocation::Dialect;
+use process::launch::{Mode, Request};
+use process::named_sessions::{Latest, Saved, ShellState, StateFiles};
+use process::output::Mark;
+use process::wait::Until;
+use process::{not_found, shell_choice};
 
 /// Long enough to learn that a detached command was not found.
 const DETACHED_WAIT: Duration = Duration::from_millis(300);

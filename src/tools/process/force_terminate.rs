@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::report::{self, Report};
-use crate::error::{Result, fail};
 use crate::session::call::Call;
-use crate::text::reply::{counted, listed};
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Result, fail};
+use base::text::reply::{counted, listed};
 
 const GRACE: Duration = Duration::from_secs(2);
 

@@ -2,10 +2,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::force_terminate::{self, Input};
-use crate::error::{Result, fail};
-use crate::process::table;
 use crate::session::call::Call;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Result, fail};
+use process::table;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     name: "kill_process",

@@ -2,13 +2,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sysinfo::{MINIMUM_CPU_UPDATE_INTERVAL, Process, ProcessRefreshKind, ProcessesToUpdate, UpdateKind};
 
-use crate::error::Result;
-use crate::process::table;
 use crate::session::call::Call;
-use crate::text::reply::{shorten, size};
-use crate::text::secrets::mask_arguments;
 use crate::tools::arguments::at_least;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
+use base::text::reply::{shorten, size};
+use base::text::secrets::mask_arguments;
+use process::table;
 
 const DEFAULT_LIMIT: usize = 30;
 

@@ -2,10 +2,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::report::Status;
-use crate::error::Result;
 use crate::session::call::Call;
-use crate::text::reply::{counted, shorten};
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
+use base::text::reply::{counted, shorten};
 
 const MAX_FINISHED: usize = 20;
 
@@ -33,7 +33,7 @@ pub struct Output {
 }
 
 fn run(call: &Call, _: Input) -> Result<Reply<Output>> {
-    let describe = |session: std::sync::Arc<crate::process::session::Session>| {
+    let describe = |session: std::sync::Arc<process::session::Session>| {
         let state = session.state.lock();
         let time = state.exit.as_ref().map_or(session.started.elapsed(), |(_, ended)| *ended - session.started);
         Entry { status: Status::of(&session, &state), seconds: time.as_secs_f64(), command: session.command.clone() }

@@ -4,13 +4,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::report::{self, DEFAULT_TIMEOUT, Report, Status};
-use crate::error::Result;
-use crate::process::output::digest::page;
-use crate::process::wait::Until;
 use crate::session::call::Call;
-use crate::text::pattern::Pattern;
 use crate::tools::arguments::line_number;
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::Result;
+use base::text::pattern::Pattern;
+use process::output::digest::page;
+use process::wait::Until;
 
 /// With nothing to wait for, a read still gives the command a moment to print.
 const BRIEF_WAIT: Duration = Duration::from_secs(1);

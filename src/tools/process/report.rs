@@ -6,14 +6,14 @@ use regex::{Regex, RegexBuilder};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::error::{Result, fail};
-use crate::process::output::Mark;
-use crate::process::output::digest::digest;
-use crate::process::session::{Session, State};
-use crate::process::wait::{Reason, Until, Wait};
 use crate::session::call::Call;
 use crate::tools::Reply;
 use crate::tools::arguments::at_least;
+use base::error::{Result, fail};
+use process::output::Mark;
+use process::output::digest::digest;
+use process::session::{Session, State};
+use process::wait::{Reason, Until, Wait};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const DEFAULT_REPLY_CHARACTERS: usize = 8000;

@@ -2,13 +2,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::report::{self, DEFAULT_TIMEOUT, Report};
-use crate::error::{Result, fail};
-use crate::process::invocation::Dialect;
-use crate::process::keys;
-use crate::process::wait::{Until, Wait};
 use crate::session::call::Call;
-use crate::syntax::shell::{self, SHELLS};
 use crate::tools::{Effect, Reply, ToolDefinition};
+use base::error::{Result, fail};
+use process::invocation::Dialect;
+use process::keys;
+use process::wait::{Until, Wait};
+use syntax::shell::{self, SHELLS};
 
 pub static TOOL: ToolDefinition<Input, Report> = ToolDefinition {
     name: "send_input",

@@ -1,0 +1,81 @@
+//! What a piece of a file uses of the file's top-level names, and how.
+
+use std::collections::BTreeMap;
+
+use base::text::Span;
+use semantics::analyzer::Analyzer;
+use semantics::value::FileId;
+use syntax::names::model::{Expr, FILE_SCOPE, Role, ScopeKind, Space};
+
+#[derive(Clone, Copy, Default)]
+pub struct Need {
+    /// Where it is first used.
+    pub offset: usize,
+    /// The file declares it. Otherwise it is a global, or comes from a star import.
+    pub is_declared: bool,
+    pub is_value: bool,
+    /// Where it is first used as a value outside any function, and so while the module loads.
+    pub at_load: Option<usize>,
+    pub is_assigned: bool,
+}
+
+fn is_assignment(text: &str, span: &Span) -> bool {
+    let (before, after) = (text[..span.start].trim_end(), text[span.end..].trim_start_matches([' ', '\t']));
+    // In `[a] = b`, `({ a } = b)` and `for (a of b)`.
+    let closed = after
+        .split([';', '(', '\n'])
+        .next()
+        .and_then(|line| line.split_once('='))
+        .filter(|(_, rest)| !rest.starts_with(['=', '>']));
+    if closed.is_some_and(|(pattern, _)| pattern.trim_end().ends_with([']', '}']) && !after.starts_with(['.', '[']))
+        || before.ends_with('(') && (after.starts_with("of ") || after.starts_with("in "))
+    {
+        return true;
+    }
+    let operator = after.trim_start_matches(['+', '-', '*', '/', '%', '|', '&', '^', '?']);
+    operator.starts_with('=') && !operator.starts_with("==") && !operator.starts_with("=>") && !before.ends_with(':')
+        || ["++", "--"].iter().any(|step| after.starts_with(step) || before.ends_with(step))
+}
+
+/// By name, the top-level and global names that are used at the offsets which `is_in` passes.
+pub fn needs(analyzer: &Analyzer, id: FileId, is_in: impl Fn(usize) -> bool) -> BTreeMap<String, Need> {
+    let (file, mut found) = (analyzer.file(id), BTreeMap::<_, Need>::new());
+    let names = &file.names;
+    // An export's name is no use, so `export { a }` is read from what it exports.
+    let listed = names[names.exports]
+        .declarations
+        .iter()
+        .filter(|_| names.exports != FILE_SCOPE)
+        .flat_map(|&export| &names[export].values);
+    for &value in names.uses.iter().map(|it| &it.value).chain(listed) {
+        let (word, scope, offset, space) = match names[value] {
+            Expr::Name { word, scope, offset, space, .. } => (&names[word], scope, offset as usize, space),
+            // After `global a`, Python's assignment is a declaration of the module's.
+            Expr::Declared(declared) if names[declared].scope == FILE_SCOPE && names[declared].block_end == 0 => {
+                let need = found.entry(names.name_of(declared).to_owned());
+                if is_in(names[declared].start as usize) {
+                    need.or_default().is_assigned = true;
+                }
+                continue;
+            }
+            _ => continue,
+        };
+        if !is_in(offset) || analyzer.is_shadowed(id, value) {
+            continue;
+        }
+        let is_declared = !names.named_in(FILE_SCOPE, word).is_empty();
+        let need = found.entry(word.to_owned()).or_insert(Need { offset, ..Need::default() });
+        let is_value = space.contains(Space::DATA);
+        let is_deferred = names.lineage(scope).any(|outer| names[outer].kind == ScopeKind::Function);
+        need.is_declared = is_declared;
+        need.is_value |= is_value;
+        need.at_load = need.at_load.or((is_value && !is_deferred && !space.contains(Space::MACRO)
+            || names.exports == FILE_SCOPE && !is_deferred)
+            .then_some(offset));
+        need.is_assigned |= names.exports != FILE_SCOPE
+            && is_value
+            && names.named_in(FILE_SCOPE, word).iter().any(|&it| names[it].role == Role::Variable)
+            && is_assignment(&file.text, &(offset..offset + word.len()));
+    }
+    found
+}

@@ -1,0 +1,136 @@
+//! Replaces a text, regex or code pattern in every file of a search.
+
+use std::collections::BTreeMap;
+
+use base::error::{Result, fail};
+use base::parallel;
+use base::text::lines::Lines;
+use base::text::pattern::Pattern;
+use base::text::reply::{listed, size};
+use edit::code_template::{check_variables, rewrite_code};
+use edit::document::Document;
+use edit::rewrite::rewrite;
+use edit::template::RegexTemplate;
+use edit::{MAX_EDITED_BYTES, Splice};
+use index::search::scan::Search;
+use index::search::{grep, structural};
+use store::commit::history::MAX_WORKSPACE_BYTES;
+use store::commit::workspace_edit::{Rewrite, WorkspaceEdit, read_for_edit};
+use store::fs::paths::Resolved;
+use syntax::notebook::{is_notebook, marked_kind};
+
+#[derive(Default)]
+pub struct Replacement {
+    pub edit: WorkspaceEdit,
+    /// The number of matches in each of the edit's rewrites.
+    pub counts: Vec<usize>,
+}
+
+impl Replacement {
+    fn add(&mut self, count: usize, rewrite: Rewrite) {
+        if count > 0 {
+            self.counts.push(count);
+            self.edit.rewrites.push(rewrite);
+        }
+    }
+}
+
+/// With `force`, the files may hold more than undo can keep.
+pub fn by_text(search: &Search, pattern: &Pattern, template: &RegexTemplate, force: bool) -> Result<Replacement> {
+    let hits = grep::count(search, pattern);
+    if hits.iter().map(|hit| hit.length as u64).sum::<u64>() > MAX_WORKSPACE_BYTES && !force {
+        fail!(
+            TooLarge,
+            "The {} files that match hold more than undo can keep ({}). Narrow the path, or pass force.",
+            hits.len(),
+            size(MAX_WORKSPACE_BYTES)
+        );
+    }
+    let mut replacement = Replacement::default();
+    // What no file and no cell holds, a notebook's JSON may.
+    let is_raw = hits.is_empty();
+    let paths = if is_raw {
+        search.quiet(search.deadline).admitted_files(is_notebook)
+    } else {
+        hits.into_iter().map(|hit| hit.path).collect()
+    };
+    let paths: Vec<_> =
+        paths.into_iter().filter(|path| !is_raw || is_notebook(path.real()) && read_for_edit(path).is_ok()).collect();
+    let read =
+        |path: &Resolved| read_for_edit(path).map(|document| if is_raw { document.into_raw() } else { document });
+    for file in parallel::map(&paths, |path| {
+        search.deadline.check().and_then(|()| in_file(path, read(path)?, pattern, template))
+    }) {
+        let (count, rewrite) = file?;
+        replacement.add(count, rewrite);
+    }
+    let documents = search.documents();
+    if documents.iter().any(|path| search.scope.files.contains(path)) {
+        search.remark(format!("Documents and archives are read-only: {}", listed(documents, 3)));
+    }
+    Ok(replacement)
+}
+
+fn in_file(
+    path: &Resolved,
+    document: Document,
+    pattern: &Pattern,
+    template: &RegexTemplate,
+) -> Result<(usize, Rewrite)> {
+    let lines = Lines::new(&document.text);
+    let searched = document.text.replace(lines.terminator(), "\n");
+    let (mut count, mut added, mut splices) = (0, 0, Vec::<Splice>::new());
+    for captures in pattern.regex.captures_iter(&searched) {
+        // As in a search, an empty match after the final newline is on no line.
+        let span = captures.get_match().map(|found| found.range());
+        let Some(span) = span.filter(|span| span.start < searched.len() || !searched.ends_with('\n')) else { continue };
+        // The line that starts a notebook's cell is not in the file.
+        let line = lines.number_at(span.start);
+        if document.notebook.is_some()
+            && marked_kind(lines.line(line)).is_some_and(|_| span.len() < lines.line(line).len())
+        {
+            continue;
+        }
+        let replacement = template.expand(&searched, &captures);
+        (count, added) = (count + 1, added + replacement.len() as u64);
+        if added > MAX_EDITED_BYTES {
+            fail!(TooLarge, "The replacements in {path} come to more than {}.", size(MAX_EDITED_BYTES));
+        }
+        splices.extend(rewrite(&lines, span, &replacement));
+    }
+    Ok((count, Rewrite::of(path, document, splices)?))
+}
+
+pub fn by_syntax(search: &Search, pattern: &str, template: &str) -> Result<Replacement> {
+    check_variables(pattern, template)?;
+    let (mut replacement, mut left) = (Replacement::default(), BTreeMap::<_, Vec<_>>::new());
+    structural::each_file(search, pattern, |file| {
+        let (lines, mut matches) = (Lines::new(&file.text), vec![]);
+        for found in &file.found {
+            let why = if found.has_loose_comment {
+                "a comment inside would be lost"
+            } else if found.is_whole_body && template.trim().is_empty() {
+                "it is the whole body of a statement"
+            } else {
+                matches.push(found);
+                continue;
+            };
+            left.entry(why).or_default().push(format!("{}:{}", file.path, lines.number_at(found.span.start)));
+        }
+        let parser = search.index.parser(search.deadline);
+        let count = matches.len();
+        let (splices, harmful) = rewrite_code(&lines, matches, template, &|text, spans| {
+            parser.are_nodes(file.language, text, spans).map_err(|failure| failure.to_error(&file.path))
+        })?;
+        for found in &harmful {
+            let place = format!("{}:{}", file.path, lines.number_at(found.span.start));
+            left.entry("the replacement would regroup the code around it").or_default().push(place);
+        }
+        replacement.add(count - harmful.len(), Rewrite::of_reading(&file.path, &file.text, splices)?);
+        Ok(())
+    })?;
+    for (why, places) in left {
+        search.remark(format!("Left for you to change, since {why}: {}", listed(places, 40)));
+    }
+    Ok(replacement)
+}

@@ -1,0 +1,184 @@
+//! What is known of a text, kept by its hash, so that nothing here can be stale or depend on a query.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128_with_seed;
+
+use super::cache::Cache;
+use base::debug;
+use base::text::words::Needle;
+use syntax::language::Language;
+use syntax::names::model::Names;
+use syntax::outline::Outline;
+use syntax::parser::{ParseFailure, Parser};
+
+const GENERATION_BYTES: usize = 20 << 20;
+/// One file's facts that are too large for a generation are kept, up to this size.
+const MAX_OVERSIZED_BYTES: usize = 128 << 20;
+/// Calls that want a text of this size parsed take turns, so that all but the first find it known.
+const LARGE_TEXT_BYTES: usize = 2 << 20;
+/// A text that crashed or hung its parser is not tried again for this long. The machine may only have been busy.
+const FAILURE_MEMORY: Duration = Duration::from_secs(600);
+const MIN_STORED_TEXT_BYTES: usize = 2000;
+const MIN_STORED_AT_ONCE: usize = 8;
+const CANCEL_POLL: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Serialize, Deserialize)]
+enum Facts {
+    /// Its symbols, and which bytes are imports, comments and strings.
+    Outline(Arc<Outline>),
+    /// Its scopes, declarations and uses.
+    Names(Arc<Names>),
+}
+
+impl Facts {
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Outline(outline) => outline.bytes(),
+            Self::Names(names) => names.bytes(),
+        }
+    }
+}
+
+/// Two generations: when the newer is full the older is dropped, and what is used moves to the newer.
+#[derive(Default)]
+struct Known {
+    newer: HashMap<u128, Facts>,
+    older: HashMap<u128, Facts>,
+    newer_bytes: usize,
+    oversized: Option<(u128, Facts)>,
+    failures: HashMap<u128, (ParseFailure, Instant)>,
+}
+
+impl Known {
+    fn get(&mut self, key: u128) -> Option<Result<Facts, ParseFailure>> {
+        if let Some(facts) = self.older.remove(&key) {
+            self.insert(key, facts);
+        }
+        let oversized = self.oversized.as_ref().filter(|(known, _)| *known == key).map(|(_, facts)| facts);
+        let failure = self.failures.get(&key).filter(|(_, since)| since.elapsed() < FAILURE_MEMORY);
+        self.newer.get(&key).or(oversized).cloned().map(Ok).or(failure.map(|(failure, _)| Err(failure.clone())))
+    }
+
+    fn insert(&mut self, key: u128, facts: Facts) {
+        let bytes = facts.bytes();
+        if bytes > GENERATION_BYTES {
+            self.oversized = (bytes <= MAX_OVERSIZED_BYTES).then_some((key, facts));
+            return;
+        }
+        if self.newer_bytes + bytes > GENERATION_BYTES {
+            self.older = std::mem::take(&mut self.newer);
+            self.newer_bytes = 0;
+        }
+        self.newer_bytes += bytes;
+        self.newer.insert(key, facts);
+    }
+
+    fn insert_failure(&mut self, key: u128, failure: &ParseFailure) {
+        if matches!(failure, ParseFailure::Crashed | ParseFailure::Panicked | ParseFailure::Hung) {
+            self.failures.retain(|_, (_, since)| since.elapsed() < FAILURE_MEMORY);
+            self.failures.insert(key, (failure.clone(), Instant::now()));
+        }
+    }
+}
+
+pub struct FactsCache {
+    known: Mutex<Known>,
+    large_turn: Mutex<()>,
+    stored: Option<Arc<Cache>>,
+    /// What the latest calls have parsed, and the bytes of that.
+    unstored: Mutex<(Vec<(u128, Facts)>, usize)>,
+}
+
+/// oxc parses about as fast as facts are loaded.
+fn is_worth_storing(language: Language, text: &str) -> bool {
+    language.parse_cost > 1 && text.len() >= MIN_STORED_TEXT_BYTES
+}
+
+impl FactsCache {
+    pub fn new(stored: Option<Cache>) -> Self {
+        let (known, large_turn, unstored) = Default::default();
+        Self { known, large_turn, stored: stored.map(Arc::new), unstored }
+    }
+
+    fn get(&self, key: u128, may_be_stored: bool) -> Option<Result<Facts, ParseFailure>> {
+        let known = self.known.lock().get(key);
+        known.or_else(|| {
+            let facts: Facts = self.stored.as_ref().filter(|_| may_be_stored)?.load(&format!("{key:032x}"))?;
+            self.known.lock().insert(key, facts.clone());
+            Some(Ok(facts))
+        })
+    }
+
+    fn insert(&self, key: u128, facts: Facts, is_to_be_stored: bool) {
+        let (unstored, bytes) = &mut *self.unstored.lock();
+        if is_to_be_stored && self.stored.is_some() && *bytes < GENERATION_BYTES {
+            *bytes += facts.bytes();
+            unstored.push((key, facts.clone()));
+        }
+        self.known.lock().insert(key, facts);
+    }
+
+    /// In the background. The few texts of an edit are passing versions, and are not stored.
+    pub fn store_new(&self) {
+        let (new, _) = std::mem::take(&mut *self.unstored.lock());
+        if let Some(cache) = self.stored.clone().filter(|_| new.len() >= MIN_STORED_AT_ONCE) {
+            let store = move || new.iter().for_each(|(key, facts)| cache.store(&format!("{key:032x}"), facts));
+            let _ = std::thread::Builder::new().spawn(store);
+        }
+    }
+
+    /// With a needle, the outline may be right only around its hits.
+    pub fn outline(
+        &self,
+        parser: Parser,
+        language: Language,
+        text: &str,
+        needle: Option<&Needle>,
+    ) -> Result<Arc<Outline>, ParseFailure> {
+        let key = xxh3_128_with_seed(text.as_bytes(), language as u64);
+        let mut turn = None;
+        loop {
+            match self.get(key, is_worth_storing(language, text)) {
+                Some(Ok(Facts::Outline(outline))) => return Ok(outline),
+                Some(Err(failure)) => return Err(failure),
+                _ => {}
+            }
+            if text.len() < LARGE_TEXT_BYTES || turn.is_some() {
+                break;
+            }
+            if parser.deadline.is_over() {
+                return Err(ParseFailure::OutOfTime);
+            }
+            turn = self.large_turn.try_lock_for(CANCEL_POLL);
+        }
+        let _timer = debug::Timer::start(|| format!("parsing {} bytes of {}", text.len(), language.name));
+        let needle = needle.filter(|_| language.parse_cost > 1);
+        let around = needle.map(|needle| needle.hits(text.as_bytes()).map(|hit| hit.start).collect());
+        let parsed = parser.outline_around(language, text, around);
+        let (outline, is_partial) = parsed.inspect_err(|failure| self.known.lock().insert_failure(key, failure))?;
+        let outline = Arc::new(outline);
+        if !is_partial {
+            self.insert(key, Facts::Outline(outline.clone()), is_worth_storing(language, text));
+        }
+        Ok(outline)
+    }
+
+    pub fn names(&self, parser: Parser, language: Language, text: &str) -> Result<Arc<Names>, ParseFailure> {
+        let key = xxh3_128_with_seed(text.as_bytes(), !(language as u64));
+        match self.get(key, is_worth_storing(language, text)) {
+            Some(Ok(Facts::Names(names))) => return Ok(names),
+            Some(Err(failure)) => return Err(failure),
+            _ => {}
+        }
+        let _timer = debug::Timer::start(|| format!("reading the names in {} bytes of {}", text.len(), language.name));
+        let names = parser.names(language, text).inspect_err(|failure| self.known.lock().insert_failure(key, failure));
+        let names = Arc::new(names?);
+        self.insert(key, Facts::Names(names.clone()), is_worth_storing(language, text));
+        Ok(names)
+    }
+}

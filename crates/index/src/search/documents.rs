@@ -1,0 +1,54 @@
+//! Searches the text of the documents that a scan has met.
+
+use super::grep;
+use super::scan::Search;
+use base::error::Result;
+use base::parallel;
+use base::text::Span;
+use base::text::pattern::Pattern;
+use base::text::reply::{counted, listed};
+use store::fs::paths::Resolved;
+
+const MAX_REMARKS: usize = 5;
+
+/// Those with a match, each with its number of matching lines. Without `takes_all`, only named ones are read.
+pub fn count(search: &Search, pattern: &Pattern, takes_all: bool) -> Result<Vec<(Resolved, usize)>> {
+    let is_wanted = |path: &Resolved| takes_all || search.scope.files.contains(path);
+    let (wanted, passed): (Vec<_>, Vec<_>) = search.documents().into_iter().partition(is_wanted);
+    if !passed.is_empty() {
+        let documents = counted(passed.len(), "document");
+        search.remark(format!("Passed over {documents}, such as {}. Pass documents=true to search them.", passed[0]));
+    }
+    let search_one = |path: &Resolved| -> Result<_> {
+        search.deadline.check()?;
+        let extracted = search.index.extracts.of(path, search.index.parser(search.deadline))?;
+        Ok((grep::matches(pattern, extracted.text.as_bytes()).count(), extracted.remarks.clone()))
+    };
+    let (mut hits, mut remarks) = (vec![], vec![]);
+    for (path, outcome) in wanted.iter().zip(parallel::map(&wanted, search_one)) {
+        match outcome {
+            Ok((count, lacks)) => {
+                hits.extend((count > 0).then(|| (path.clone(), count)));
+                remarks.extend((!lacks.is_empty()).then(|| (path, format!("{path}: {}", lacks.join(" ")))));
+            }
+            Err(error) if search.scope.only_file().is_some() => return Err(error),
+            Err(_) if search.deadline.is_over() => {
+                remarks.push((path, format!("Time ran out before {path} was searched.")))
+            }
+            Err(error) => remarks.push((path, format!("Not searched: {}", error.cause))),
+        }
+    }
+    let rest = remarks.split_off(remarks.len().min(MAX_REMARKS));
+    remarks.into_iter().for_each(|(_, remark)| search.remark(remark));
+    if !rest.is_empty() {
+        search.remark(format!("Not searched whole either: {}", listed(rest.iter().map(|(path, _)| path), MAX_REMARKS)));
+    }
+    Ok(hits)
+}
+
+pub fn rows(search: &Search, path: &Resolved, pattern: &Pattern, wanted: Span, context: usize) -> Vec<grep::Row> {
+    let Ok(extracted) = search.index.extracts.of(path, search.index.parser(search.deadline)) else { return vec![] };
+    let spans: Vec<_> =
+        grep::matches(pattern, extracted.text.as_bytes()).skip(wanted.start).take(wanted.len()).collect();
+    grep::rows_in(&extracted.text, &spans, context)
+}

@@ -1,0 +1,156 @@
+//! What a question asks for: its words with their other forms, and the names and places that it spells out.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use base::text::terms::{Term, identifiers, is_stop_word, stem, words};
+use syntax::language::Language;
+
+/// Of a long report, the first so many different words count.
+const MAX_CONCEPTS: usize = 150;
+const MAX_PHRASES: usize = 200;
+const MAX_NAMES: usize = 60;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Own,
+    Synonym,
+    /// Its first letters, as code abbreviates.
+    Abbreviation,
+    /// It and its neighbour as one word.
+    Compound,
+}
+
+/// One word of the question, with the terms that may stand for it.
+pub struct Concept {
+    pub word: String,
+    pub stem: String,
+    pub forms: Vec<(Term, Form)>,
+    pub count: usize,
+}
+
+/// A file that the question names, as a stack trace does.
+pub struct Place {
+    pub path: String,
+    pub line: Option<usize>,
+}
+
+pub struct Question {
+    pub concepts: Vec<Concept>,
+    /// Pairs of words that follow each other, and whether they are quoted.
+    pub phrases: Vec<(Term, bool)>,
+    /// What is written as code: `snake_case`, `camelCase`, `a.b`, or in backticks.
+    pub names: Vec<String>,
+    /// The likeliest first.
+    pub places: Vec<Place>,
+    /// It is one identifier, which may be misremembered.
+    pub lone_name: Option<String>,
+}
+
+/// By stem: the stems that programmers use for the same thing.
+static SYNONYMS: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
+    let mut table = HashMap::<_, Vec<_>>::new();
+    for group in include_str!("synonyms.txt").lines().map(|line| line.split(' ').map(stem).collect::<Vec<_>>()) {
+        group.iter().for_each(|word| {
+            table.entry(word.clone()).or_default().extend(group.iter().filter(|it| *it != word).cloned())
+        });
+    }
+    table
+});
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
+}
+
+fn concept(word: &str) -> Concept {
+    let own = stem(word);
+    let synonyms = SYNONYMS.get(&own).into_iter().flatten().map(|it| (Term::of_stem(it), Form::Synonym));
+    let starts = (4..=6).filter(|length| word.len() > length + 1).filter_map(|length| word.get(..length));
+    let mut forms: Vec<_> = [(Term::of_stem(&own), Form::Own)]
+        .into_iter()
+        .chain(synonyms)
+        .chain(starts.map(|it| (Term::of_stem(&stem(it)), Form::Abbreviation)))
+        .collect();
+    let mut seen = HashSet::new();
+    forms.retain(|(term, _)| seen.insert(*term));
+    Concept { word: word.to_owned(), stem: own, forms, count: 0 }
+}
+
+fn places(text: &str) -> Vec<Place> {
+    static PLACE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"([\w@./\\-]*\w\.[a-z]{1,6})\b(?:(?:", line |:|\(|#L)(\d+))?"#));
+    let place = |found: regex::Captures| Place {
+        path: found[1].replace('\\', "/"),
+        line: found.get(2).and_then(|line| line.as_str().parse().ok()),
+    };
+    let mut all: Vec<_> =
+        PLACE.captures_iter(text).map(place).filter(|it| Language::for_path(it.path.as_ref()).is_some()).collect();
+    // Python prints the innermost frame last.
+    if text.contains("most recent call last") {
+        all.reverse();
+    }
+    all.truncate(MAX_NAMES);
+    all
+}
+
+impl Question {
+    pub fn new(text: &str) -> Self {
+        static QUOTED: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#""[^"\n]+"|\B'[^'\n]+'\B|`[^`\n]+`|(?:Error|Exception|error|panic)\]?: .+"#));
+        static FOLDERS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:[\w@.:-]*[/\\]){2,}"));
+        let places = places(text);
+        // The folders of a path on someone's machine say nothing of the code.
+        let text = &*FOLDERS.replace_all(text, " ");
+        let quoted: Vec<_> = QUOTED.find_iter(text).map(|found| found.range()).collect();
+        let mut question = Self { concepts: vec![], phrases: vec![], names: vec![], places, lone_name: None };
+        let mut previous: Option<Term> = None;
+        let mut last_word = String::new();
+        for (offset, identifier) in identifiers(text) {
+            let (parts, is_quoted) = (words(identifier), quoted.iter().any(|span| span.contains(&offset)));
+            let (before, after) = (&text[..offset], &text[offset + identifier.len()..]);
+            let is_dotted = before
+                .strip_suffix(['.', ':'])
+                .is_some_and(|it| it.ends_with(|last: char| last.is_alphanumeric() || last == ':'));
+            if parts.len() > 1 || before.ends_with('`') || after.starts_with('(') || is_dotted {
+                question.names.push(identifier.to_owned());
+            }
+            for word in parts {
+                let compound = (Term::of_stem(&stem(&format!("{last_word}{word}"))), Form::Compound);
+                let earlier = std::mem::replace(&mut last_word, word.clone());
+                if let Some(known) = question.concepts.iter_mut().find(|it| it.word == earlier) {
+                    known.forms.push(compound);
+                }
+                if is_stop_word(&word) {
+                    continue;
+                }
+                let new = concept(&word);
+                let term = new.forms[0].0;
+                question.phrases.extend(previous.replace(term).map(|before| (before.followed_by(term), is_quoted)));
+                let index = question
+                    .concepts
+                    .iter()
+                    .position(|known| known.stem == new.stem)
+                    .unwrap_or(question.concepts.len());
+                question.concepts.extend((index == question.concepts.len() && index < MAX_CONCEPTS).then_some(new));
+                if let Some(own) = question.concepts.get_mut(index) {
+                    own.count += 1;
+                    own.forms.extend((own.count == 1 && !earlier.is_empty()).then_some(compound));
+                }
+            }
+        }
+        let mut seen = HashSet::new();
+        question.phrases.retain(|(term, _)| seen.insert(*term) && seen.len() <= MAX_PHRASES);
+        question.concepts.iter_mut().for_each(|concept| concept.forms.truncate(40));
+        let mut seen = HashSet::new();
+        question.names.retain(|name| seen.insert(name.clone()) && seen.len() <= MAX_NAMES);
+        question.lone_name =
+            identifiers(text).last().filter(|_| !text.trim().contains(' ')).map(|(_, name)| name.to_owned());
+        question
+    }
+
+    pub fn mentions(&self, word: &str) -> bool {
+        self.concepts.iter().any(|concept| concept.stem == word)
+    }
+}

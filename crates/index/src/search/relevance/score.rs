@@ -1,0 +1,321 @@
+//! BM25F over definitions, with the file's own score, the names and places in the question, and what calls what.
+//! The weights were fitted on `bench/questions`.
+
+use std::collections::{HashMap, HashSet};
+
+use super::corpus::{Corpus, shared_ending};
+use super::question::{Form, Question};
+use crate::catalog::{Entry, FIELDS, Field, FileTerms, NO_ENTRY, Posting};
+use crate::search::ranking::{is_bundled, is_secondary};
+use base::text::terms::Term;
+use syntax::outline::Kind;
+use syntax::query::distance;
+
+/// By `Field`: its weight, and how much its length counts against it (BM25F's `b`).
+const FIELD_WEIGHTS: [(f32, f32); FIELDS] =
+    [(4.0, 0.4), (1.5, 0.3), (1.5, 0.5), (0.7, 0.5), (0.9, 0.5), (0.9, 0.5), (0.6, 0.6), (0.25, 0.6)];
+/// BM25's `k1`, for a definition and for a file.
+const SATURATION: f32 = 1.8;
+const FILE_SATURATION: f32 = 3.0;
+const FILE_LENGTH_SLOPE: f32 = 0.6;
+/// How many mentions in a file a word is worth in the name of a definition, of the file, or of one of its folders.
+const IN_DEFINED_NAME: f32 = 3.0;
+const IN_FILE_NAME: f32 = 12.0;
+const IN_FOLDER_NAME: f32 = 4.0;
+/// The part of a word's rarity that is its rarity among files. The rest is that among definitions.
+const RARITY_AMONG_FILES: f32 = 0.4;
+/// A word counts as wholly covered from this strength on.
+const COVERING_STRENGTH: f32 = 0.25;
+/// Beside a definition's own text: its file's score, the words it covers, and the share of its name that is asked for.
+const FILE_WEIGHT: f32 = 0.75;
+const COVERAGE_WEIGHT: f32 = 0.15;
+const NAME_SHARE_WEIGHT: f32 = 0.15;
+/// What an owner gains of the best definition inside it.
+const OWNER_LIFT: f32 = 0.3;
+/// The standing of tests, examples and generated code.
+const SECONDARY: f32 = 0.55;
+/// Two words that stand together in a question, against a quoted message.
+const UNQUOTED_PHRASE: f32 = 0.25;
+/// Shares of the best score for a name, a file and a line that the question spells out.
+const NAMED_BONUS: f32 = 0.25;
+const FILE_BONUS: f32 = 0.3;
+const LINE_BONUS: f32 = 0.5;
+/// Gains for being referred to, and for calling or being called by another good answer.
+const USE_GAIN: f32 = 0.02;
+const CALL_GAIN: f32 = 0.04;
+/// What is left of a score for each better answer from the same file.
+const SAME_FILE_DECAY: f32 = 0.96;
+/// So many of the best are weighed again, with evidence that costs more.
+const RERANKED: usize = 60;
+
+#[derive(Clone, Copy)]
+pub struct Ranked {
+    /// Indexes into the corpus and into that file's entries.
+    pub file: usize,
+    pub entry: usize,
+    pub score: f32,
+}
+
+/// What is summed for a definition over the question's words.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    text: f32,
+    /// The weight of the words that it has at all.
+    covered: f32,
+    /// How many words of its name the question has.
+    name_words: f32,
+}
+
+struct Scorer<'a> {
+    corpus: &'a Corpus,
+    /// Where each file's entries start in `sums`.
+    starts: Vec<usize>,
+    sums: Vec<Sums>,
+    file_scores: Vec<f32>,
+    average_lengths: [f32; FIELDS],
+    average_file_length: f32,
+    /// The weight of all the question's words.
+    whole: f32,
+}
+
+fn rarity(having: usize, total: usize) -> f32 {
+    (1.0 + (total.saturating_sub(having) as f32 + 0.5) / (having as f32 + 0.5)).ln()
+}
+
+impl<'a> Scorer<'a> {
+    fn new(corpus: &'a Corpus) -> Self {
+        let mut starts = vec![0];
+        corpus.files.iter().for_each(|(_, file)| starts.push(starts[starts.len() - 1] + file.entries.len()));
+        let average = |field: usize| {
+            let (sum, count) = corpus
+                .files
+                .iter()
+                .map(|(_, file)| file.totals[field])
+                .fold((0.0, 0.0), |all, it| (all.0 + it.0 as f32, all.1 + it.1 as f32));
+            (sum + 1.0) / (count + 1.0)
+        };
+        Self {
+            corpus,
+            sums: vec![Sums::default(); starts[starts.len() - 1]],
+            starts,
+            file_scores: vec![0.0; corpus.files.len()],
+            average_lengths: std::array::from_fn(average),
+            average_file_length: corpus.files.iter().map(|(_, file)| file.length as f32).sum::<f32>()
+                / corpus.files.len().max(1) as f32,
+            whole: 0.0,
+        }
+    }
+
+    /// How strongly one entry has a term, from 0 to 1.
+    fn strength(&self, entry: &Entry, postings: &[Posting]) -> f32 {
+        let weighted = |posting: &Posting| {
+            let (field, (weight, slope)) = (posting.field as usize, FIELD_WEIGHTS[posting.field as usize]);
+            weight * f32::from(posting.count)
+                / (1.0 - slope + slope * f32::from(entry.lengths[field]) / self.average_lengths[field])
+        };
+        let frequency: f32 = postings.iter().map(weighted).sum();
+        frequency / (frequency + SATURATION)
+    }
+
+    fn file_strength(&self, file: &FileTerms, postings: &[Posting], term: Term) -> f32 {
+        let weighted = |it: &Posting| {
+            f32::from(it.count)
+                * if it.field == Field::Name {
+                    IN_DEFINED_NAME
+                } else if it.field == Field::Members {
+                    0.0
+                } else {
+                    1.0
+                }
+        };
+        let in_path = file.path_terms.iter().rposition(|&it| it == term).map_or(0.0, |at| {
+            if at + file.name_terms >= file.path_terms.len() { IN_FILE_NAME } else { IN_FOLDER_NAME }
+        });
+        let frequency = postings.iter().map(weighted).sum::<f32>()
+            / (1.0 - FILE_LENGTH_SLOPE + FILE_LENGTH_SLOPE * file.length as f32 / self.average_file_length)
+            + in_path;
+        frequency / (frequency + FILE_SATURATION)
+    }
+
+    /// Adds a word's evidence: for each definition and file, that of the best of its forms. Returns the word's rarity.
+    fn add(&mut self, forms: &[(Term, f32)], weight: f32, known_rarity: Option<f32>, is_word: bool) -> f32 {
+        let mut best: HashMap<usize, (f32, f32)> = HashMap::new();
+        let (mut best_files, mut own_rarity) = (vec![0.0_f32; self.file_scores.len()], None);
+        for &(term, form_weight) in forms {
+            let found: Vec<_> = self.corpus.files.iter().map(|(_, file)| file.postings(term)).collect();
+            let by_entry = |postings: &'a [Posting]| {
+                postings.chunk_by(|one, other| one.entry == other.entry).filter(|it| it[0].entry != NO_ENTRY)
+            };
+            let among_files = rarity(found.iter().filter(|it| !it.is_empty()).count(), found.len());
+            let among_entries = rarity(found.iter().map(|it| by_entry(it).count()).sum(), self.sums.len());
+            let rarity = known_rarity
+                .filter(|_| own_rarity.is_none())
+                .unwrap_or(among_entries * (1.0 - RARITY_AMONG_FILES) + among_files * RARITY_AMONG_FILES);
+            // A rare synonym of a common word says no more than the word.
+            let worth = form_weight * rarity.min(*own_rarity.get_or_insert(rarity));
+            for (index, postings) in found.into_iter().enumerate() {
+                let file = &self.corpus.files[index].1;
+                best_files[index] = best_files[index].max(worth * self.file_strength(file, postings, term));
+                for of_entry in by_entry(postings) {
+                    let (entry, is_in_name) = (usize::from(of_entry[0].entry), of_entry[0].field == Field::Name);
+                    let so_far = best.entry(self.starts[index] + entry).or_default();
+                    *so_far = (
+                        so_far.0.max(worth * self.strength(&file.entries[entry], of_entry)),
+                        so_far.1.max(if is_in_name { form_weight } else { 0.0 }),
+                    );
+                }
+            }
+        }
+        for (index, (score, in_name)) in best {
+            let sums = &mut self.sums[index];
+            sums.text += weight * score;
+            if is_word {
+                sums.covered += weight * (score / COVERING_STRENGTH).min(own_rarity.unwrap_or(0.0));
+                sums.name_words += in_name;
+            }
+        }
+        self.file_scores.iter_mut().zip(best_files).for_each(|(sum, score)| *sum += weight * score);
+        own_rarity.unwrap_or(0.0)
+    }
+
+    /// A class or function gains from the best of the definitions inside it.
+    fn lift_owners(&mut self) {
+        for ((_, file), &start) in self.corpus.files.iter().zip(&self.starts) {
+            let mut best_inside = vec![0.0_f32; file.entries.len()];
+            for (index, entry) in file.entries.iter().enumerate().rev() {
+                let text = &mut self.sums[start + index].text;
+                *text += OWNER_LIFT * (best_inside[index] - *text / 2.0).max(0.0);
+                if let Some(parent) = entry.parent.map(usize::from) {
+                    best_inside[parent] = best_inside[parent].max(*text);
+                }
+            }
+        }
+    }
+
+    fn read(&mut self, question: &Question) {
+        for concept in &question.concepts {
+            let weighted = |&(term, form): &(Term, Form)| match form {
+                Form::Own => (term, 1.0),
+                Form::Synonym => (term, 0.55),
+                Form::Abbreviation => (term, 0.4),
+                Form::Compound => (term, 0.9),
+            };
+            let (forms, weight) =
+                (concept.forms.iter().map(weighted).collect::<Vec<_>>(), 1.0 + (concept.count as f32).ln() / 2.0);
+            let known_rarity = self.corpus.shares.get(&concept.stem).map(|share| 1.0 - share.ln());
+            self.whole += weight * self.add(&forms, weight, known_rarity, true);
+        }
+        for &(phrase, is_quoted) in &question.phrases {
+            self.add(&[(phrase, 1.0)], if is_quoted { 1.0 } else { UNQUOTED_PHRASE }, None, false);
+        }
+    }
+}
+
+/// What the names and places that the question spells out add to a definition, as a share of the best score.
+fn named_bonus(question: &Question, entry: &Entry, place: Option<(usize, Option<usize>)>) -> f32 {
+    let is_named = |name: &str| question.names.iter().any(|asked| asked == name);
+    let owner = || entry.qualified_name.rsplit('.').nth(1);
+    let by_name =
+        if is_named(&entry.name) { NAMED_BONUS * if owner().is_some_and(is_named) { 1.5 } else { 1.0 } } else { 0.0 };
+    let near = question.lone_name.as_ref().and_then(|name| {
+        distance(name, &entry.name).map(|edits| if *entry.name == **name { 1.5 } else { 1.0 / (1.0 + edits as f32) })
+    });
+    let by_place = place.map_or(0.0, |(rank, line)| {
+        let is_at_line =
+            line.is_some_and(|line| (entry.start_line..=entry.end_line).contains(&line)) && !entry.kind.is_type();
+        (FILE_BONUS + if is_at_line { LINE_BONUS } else { 0.0 }) / (1.0 + rank as f32 / 2.0)
+    });
+    by_name + near.unwrap_or(0.0) + by_place
+}
+
+/// How likely a definition of its kind and size is to be what anybody asks for.
+fn prior(entry: &Entry) -> f32 {
+    let by_kind = match entry.kind {
+        _ if entry.is_prototype => 0.7,
+        _ if matches!(&*entry.name, "constructor" | "__init__" | "initialize" | "__construct") => 0.85,
+        Kind::Function | Kind::Method => 1.0,
+        Kind::Class | Kind::Struct => 0.95,
+        _ => 0.8,
+    };
+    let lines = (entry.end_line + 1 - entry.line).min(60) as f32;
+    by_kind
+        * if entry.is_local { 0.9 } else { 1.0 }
+        * if entry.name.starts_with('_') { 0.97 } else { 1.0 }
+        * (1.0 + 0.05 * lines.ln())
+}
+
+/// Every definition that has something of the question, the best first.
+pub fn rank(corpus: &Corpus, question: &Question) -> Vec<Ranked> {
+    let mut scorer = Scorer::new(corpus);
+    scorer.read(question);
+    scorer.lift_owners();
+    let (mut ranked, mut bonuses, mut places) = (vec![], vec![], vec![]);
+    places.extend(
+        question
+            .places
+            .iter()
+            .filter(|place| corpus.files.iter().any(|(path, _)| shared_ending(&place.path, path.shown()) > 0)),
+    );
+    for (file, (path, terms)) in corpus.files.iter().enumerate() {
+        let of_file = if is_secondary(path.shown()) && !question.mentions("test") { SECONDARY } else { 1.0 };
+        let frames: Vec<_> =
+            places.iter().enumerate().filter(|(_, place)| shared_ending(&place.path, path.shown()) > 0).collect();
+        for (index, entry) in terms.entries.iter().enumerate() {
+            let sums = scorer.sums[scorer.starts[file] + index];
+            let at_frames = frames.iter().map(|(rank, place)| named_bonus(question, entry, Some((*rank, place.line))));
+            let bonus = at_frames.reduce(f32::max).unwrap_or_else(|| named_bonus(question, entry, None));
+            if sums.text > 0.0 || bonus > 0.0 {
+                let name_share = (sums.name_words / f32::from(entry.lengths[Field::Name as usize].max(1))).min(1.0);
+                let evidence = sums.text * (1.0 + NAME_SHARE_WEIGHT * name_share)
+                    + COVERAGE_WEIGHT * sums.covered
+                    + FILE_WEIGHT * scorer.file_scores[file];
+                let is_inline_test = entry.qualified_name.starts_with("tests.") && !question.mentions("test");
+                let standing = if is_inline_test { SECONDARY } else { of_file };
+                ranked.push(Ranked { file, entry: index, score: evidence * prior(entry) * standing });
+                bonuses.push(bonus * standing);
+            }
+        }
+    }
+    let best = ranked.iter().map(|it| it.score).fold(1.0, f32::max);
+    ranked.iter_mut().zip(bonuses).for_each(|(it, bonus)| it.score = it.score / best + bonus);
+    ranked.sort_by(|one, other| other.score.total_cmp(&one.score));
+    // A bundle's copy of a better answer adds nothing.
+    let mut names = HashSet::new();
+    ranked.retain(|it| {
+        let (path, file) = &corpus.files[it.file];
+        let is_new = names.len() >= RERANKED || names.insert(&file.entries[it.entry].name);
+        is_new || !is_bundled(path.shown())
+    });
+    let count = ranked.len().min(RERANKED);
+    rerank(corpus, &mut ranked[..count]);
+    ranked
+}
+
+/// Lifts a definition that the code refers to, or that another good answer calls, and spreads the first over files.
+fn rerank(corpus: &Corpus, best: &mut [Ranked]) {
+    let before = best.to_vec();
+    let entry_of = |it: &Ranked| &corpus.files[it.file].1.entries[it.entry];
+    let calls = |caller: &Ranked, callee: &Ranked| {
+        let postings = corpus.files[caller.file].1.postings(Term::of_identifier(&entry_of(callee).name));
+        entry_of(callee).name.len() > 5
+            && postings.iter().any(|it| usize::from(it.entry) == caller.entry)
+            && entry_of(caller).name != entry_of(callee).name
+    };
+    for it in best.iter_mut() {
+        let name = Term::of_identifier(&entry_of(it).name);
+        let users = corpus.files.iter().filter(|(_, file)| !file.postings(name).is_empty()).count();
+        let strongest = |is_tied: &dyn Fn(&Ranked) -> bool| {
+            before.iter().take(15).find(|other| is_tied(other)).map_or(0.0, |other| other.score)
+        };
+        let (from_caller, from_callee) = (strongest(&|other| calls(other, it)), strongest(&|other| calls(it, other)));
+        it.score *= 1.0 + USE_GAIN * (users.min(20) as f32).ln_1p() + CALL_GAIN * (from_caller + from_callee);
+    }
+    best.sort_by(|one, other| other.score.total_cmp(&one.score));
+    let mut seen = HashMap::<usize, i32>::new();
+    for it in best.iter_mut() {
+        let earlier = seen.entry(it.file).or_default();
+        it.score *= SAME_FILE_DECAY.powi(*earlier);
+        *earlier += 1;
+    }
+    best.sort_by(|one, other| other.score.total_cmp(&one.score));
+}

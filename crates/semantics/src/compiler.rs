@@ -1,0 +1,174 @@
+//! What a language server adds: it places the uses that written types do not, and knows more of a symbol's kin.
+
+use std::time::{Duration, Instant};
+
+use super::analyzer::Analyzer;
+use super::entity::Entity;
+use super::installed::is_installed;
+use super::value::{Def, FileId};
+use super::verdict::Verdict;
+use base::deadline::Deadline;
+use lsp::locations::{DEFINITION, IMPLEMENTATION, REFERENCES};
+use lsp::pool::{Absence, Need};
+use lsp::positions::Positions;
+use lsp::server::{Failure, Server, Site};
+use syntax::names::model::{Expr, ExprId, Role, Traits};
+use syntax::names::rules::Conformance;
+
+/// How long one call waits for servers in all.
+const SERVER_TIME: Duration = Duration::from_secs(28);
+
+const MAX_ASKED_DECLARATIONS: usize = 12;
+
+/// Where a server says that a name is defined.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Placement {
+    /// At a use of that word in the workspace.
+    At(FileId, ExprId),
+    Library,
+    /// In the workspace, but not at that word, or in typings that may be built from the symbol's source.
+    Unclear,
+}
+
+impl Analyzer<'_> {
+    /// Runs `ask` with the server for a file, if there is one and it has not failed in this call.
+    pub fn with_server<Answer>(
+        &self,
+        id: FileId,
+        need: Need,
+        ask: impl FnOnce(&mut Server, &Deadline) -> Result<Answer, Failure>,
+    ) -> Option<Answer> {
+        let (path, family, start) = (self.file(id).path.real(), self.family(id), Instant::now());
+        if self.absences.borrow().contains_key(&family) {
+            return None;
+        }
+        let deadline = self.files.deadline.share(0.9).within(SERVER_TIME.saturating_sub(self.server_time.get()));
+        let mut held = self.lease.borrow_mut();
+        let is_held =
+            held.as_ref().is_some_and(|(lease, folder, _)| Some(&**folder) == path.parent() && lease.row.serves(path));
+        let leased = match held.take().filter(|_| is_held) {
+            Some((lease, ..)) => Ok(lease),
+            None => self.pool.lease(self.files.search.scope.resolver, path, need, &deadline),
+        };
+        let answer = leased.and_then(|lease| {
+            let (lease, ..) = held.insert((lease, path.parent().unwrap_or(path).to_owned(), family));
+            ask(lease, &deadline).map_err(|failure| Absence::of(&lease.row, &failure))
+        });
+        self.server_time.set(self.server_time.get() + start.elapsed());
+        if let Err(absence @ (Absence::Off | Absence::Missing(_) | Absence::Failed(_))) = &answer {
+            self.absences.borrow_mut().insert(family, absence.clone());
+        }
+        answer.ok()
+    }
+
+    pub(super) fn stop_asking_servers(&self, file: FileId) {
+        self.lease.take();
+        self.absences.borrow_mut().entry(self.family(file)).or_insert(Absence::Off);
+    }
+
+    pub fn absence(&self) -> Option<Absence> {
+        self.absences.borrow().values().next().cloned()
+    }
+
+    fn locate(&self, method: &'static str, id: FileId, offsets: &[usize], need: Need) -> Option<Vec<Vec<Site>>> {
+        let file = self.file(id);
+        self.with_server(id, need, |server, deadline| {
+            server.locate(method, file.path.real(), &file.text, offsets, deadline)
+        })
+    }
+
+    /// The server's word is checked against the text that is at the site.
+    fn placement(&self, site: &Site, word: &str, is_member: bool) -> Placement {
+        let is_installed = is_installed(&site.path);
+        let is_outside = is_installed || !self.files.search.scope.tops().any(|top| site.path.starts_with(top.real()));
+        if is_outside && !(self.follows_libraries && self.files.load(&site.path).is_some()) {
+            return Placement::Library;
+        }
+        let Some(id) = self.files.load(&site.path) else { return Placement::Unclear };
+        let file = self.file(id);
+        let offset = Positions::new(&file.text).offset(site.position);
+        // On the first line of a closed file, a server may count the byte order mark.
+        let slack = if site.position.line == 0 { 3 } else { 1 };
+        let near = file.names.uses_in(&(offset.saturating_sub(slack)..offset + 2));
+        match near.iter().find(|found| &file.text[found.span()] == word) {
+            Some(found) => Placement::At(id, found.shorthand.filter(|_| is_member).map_or(found.value, |it| it.key)),
+            None => Placement::Unclear,
+        }
+    }
+
+    /// The definitions of the word at each offset. With no server, there are none.
+    pub(super) fn placements(&self, id: FileId, word: &str, offsets: &[usize], need: Need) -> Vec<Vec<Placement>> {
+        let answers = self.locate(DEFINITION, id, offsets, need).unwrap_or_else(|| vec![vec![]; offsets.len()]);
+        let place = |(sites, &offset): (Vec<Site>, &usize)| {
+            let found = self.names(id).use_at(offset);
+            let is_member = found
+                .is_some_and(|it| it.shorthand.is_some() || !matches!(self.names(id)[it.value], Expr::Name { .. }));
+            // A declaration is its own definition, which tells nothing.
+            let is_itself = |placed: &Placement| {
+                found.is_some_and(|it| {
+                    [it.value, it.shorthand.map_or(it.value, |it| it.key)]
+                        .map(|own| Placement::At(id, own))
+                        .contains(placed)
+                })
+            };
+            sites.iter().map(|site| self.placement(site, word, is_member)).filter(|placed| !is_itself(placed)).collect()
+        };
+        answers.into_iter().zip(offsets).map(place).collect()
+    }
+
+    /// `None` if the definitions do not agree, or are not clear.
+    pub(super) fn verdict_by_placement(&self, entity: &Entity, placements: &[Placement]) -> Option<Verdict> {
+        let is_typings = |file: FileId| self.file(file).path.shown().contains(".d.") && file != entity.file;
+        let verdict = |placed: &Placement| match *placed {
+            Placement::At(file, expression) => match self.verdict(entity, file, expression) {
+                Verdict::Other if is_typings(file) => Verdict::Unknown,
+                verdict => verdict,
+            },
+            Placement::Library => Verdict::Other,
+            Placement::Unclear => Verdict::Unknown,
+        };
+        let mut all = placements.iter().map(verdict);
+        let first = all.next().filter(|first| *first != Verdict::Unknown)?;
+        all.all(|other| other == first).then_some(first)
+    }
+
+    pub(super) fn placed_def(&self, placed: &Placement) -> Option<Def> {
+        let Placement::At(file, expression) = *placed else { return None };
+        if let Expr::Declared(id) = self.names(file)[expression] { Some(Def { file, id }) } else { None }
+    }
+
+    /// For a listing of uses. A member of a type that merely fits is another symbol, though a rename might need it.
+    pub fn without_lookalikes(&self, entity: Entity) -> Entity {
+        let is_literal =
+            |def: &Def| self.owner_of(*def).is_some_and(|owner| self.declaration(owner).is(Traits::LITERAL));
+        let is_open = |def: &Def| is_literal(def) || self.rules(def.file).conformance != Conformance::Structure;
+        let entity = if self.doubtful(&entity).iter().any(is_open) { self.widen_by_server(entity) } else { entity };
+        let doubtful = self.doubtful(&entity).iter().copied().filter(is_open).collect();
+        entity.with_doubts(doubtful)
+    }
+
+    /// Adds the members that the server relates to the symbol: overrides through a mixin, or a literal's keys.
+    pub fn widen_by_server(&self, entity: Entity) -> Entity {
+        let is_open = || self.namesakes(&entity).iter().any(|&def| self.is_member(def));
+        if !entity.declarations.iter().any(|&def| self.is_member(def)) || !is_open() {
+            return entity;
+        }
+        let need = if self.doubtful(&entity).is_empty() { Need::Light } else { Need::Any };
+        // The server relates a literal's key to its type's member, so literals need not be asked about.
+        let is_of_named_type =
+            |&&def: &&Def| self.owner_of(def).is_some_and(|owner| !self.declaration(owner).is(Traits::LITERAL));
+        let others = entity.declarations.iter().filter(is_of_named_type).take(MAX_ASKED_DECLARATIONS);
+        let places = others
+            .map(|&def| (def.file, self.declaration(def).start as usize))
+            .chain([(entity.file, entity.span.start)]);
+        let questions = places.flat_map(|place| [(REFERENCES, place), (IMPLEMENTATION, place)]);
+        let sites: Vec<_> = questions
+            .filter_map(|(method, (file, offset))| self.locate(method, file, &[offset], need))
+            .flatten()
+            .flatten()
+            .collect();
+        let kin = sites.iter().filter_map(|site| self.placed_def(&self.placement(site, &entity.name, true)));
+        let kin: Vec<_> = kin.filter(|&def| self.is_member(def) && self.role(def) != Role::Alias).collect();
+        self.joined(&entity, &kin)
+    }
+}

@@ -1,0 +1,168 @@
+//! One symbol, as all the declarations that share its name and must keep sharing it.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use super::analyzer::{Analyzer, defs};
+use super::value::{Def, FileId};
+use base::text::Span;
+use syntax::names::model::Role;
+use syntax::names::rules::Conformance;
+
+pub struct Entity {
+    /// As its uses spell it.
+    pub name: String,
+    /// Where the name of its main declaration stands.
+    pub file: FileId,
+    pub span: Span,
+    /// Empty in a language whose scopes are not read, where a name is all there is to go by.
+    pub declarations: BTreeSet<Def>,
+    /// In such a language: whether nothing else defines the name.
+    pub is_defined_once: bool,
+    /// A running server is also asked about the uses that seem to be another's, as it is before a rename.
+    pub is_checked_throughout: bool,
+    /// The members of other types that may stand in for it, or it for them.
+    pub(super) doubtful: OnceCell<BTreeSet<Def>>,
+    /// Every other declaration of the name in the workspace.
+    pub(super) namesakes: OnceCell<Vec<Def>>,
+}
+
+impl Entity {
+    pub fn by_name(name: &str, file: FileId, span: Span, is_defined_once: bool) -> Self {
+        let (doubtful, namesakes) = Default::default();
+        Self {
+            name: name.to_owned(),
+            file,
+            span,
+            declarations: BTreeSet::new(),
+            is_defined_once,
+            is_checked_throughout: false,
+            doubtful,
+            namesakes,
+        }
+    }
+
+    pub fn checked_throughout(self) -> Self {
+        Self { is_checked_throughout: true, ..self }
+    }
+
+    /// The symbol, once it is known that only these members of other types may stand in for it.
+    pub fn with_doubts(self, doubtful: BTreeSet<Def>) -> Self {
+        Self { doubtful: doubtful.into(), ..self }
+    }
+
+    /// The symbol as the uses that a rename has left still call it.
+    pub fn formerly(self, name: &str) -> Self {
+        Self { declarations: self.declarations, ..Self::by_name(name, self.file, 0..0, false) }
+    }
+}
+
+impl Analyzer<'_> {
+    pub fn entity(&self, main: Def) -> Entity {
+        let declarations = self.group(main);
+        Entity { declarations, ..Entity::by_name(self.name_of(main), main.file, self.declaration(main).span(), false) }
+    }
+
+    /// The symbol together with other declarations, and all that those must keep a name with.
+    pub fn joined(&self, entity: &Entity, others: &[Def]) -> Entity {
+        let mut declarations = entity.declarations.clone();
+        for &other in others {
+            if !declarations.contains(&other) {
+                declarations.extend(self.group(other));
+            }
+        }
+        Entity {
+            declarations,
+            is_checked_throughout: entity.is_checked_throughout,
+            ..Entity::by_name(&entity.name, entity.file, entity.span.clone(), entity.is_defined_once)
+        }
+    }
+
+    fn all_named_as(&self, def: Def) -> Vec<Def> {
+        let mut files = self.files.declaring(self.name_of(def), self.family(def.file)).to_vec();
+        files.extend((!files.contains(&def.file)).then_some(def.file));
+        self.named_in_files(&files, self.name_of(def))
+    }
+
+    fn group(&self, main: Def) -> BTreeSet<Def> {
+        let is_thorough = self.files.is_exhaustive(self.name_of(main));
+        let (mut group, mut waiting) = (BTreeSet::new(), vec![main]);
+        // Each member of that name, with those that it overrides.
+        let members = OnceCell::new();
+        let all_members = || {
+            let named = self.all_named_as(main).into_iter().filter(|&def| self.is_member(def));
+            named.map(|def| (def, self.overridden(def))).collect::<Vec<_>>()
+        };
+        while let Some(def) = waiting.pop() {
+            if !group.insert(def) {
+                continue;
+            }
+            let twins = defs(def.file, self.names(def.file).named(self.name_of(def)));
+            waiting.extend(twins.filter(|&it| self.declaration(it).span() == self.declaration(def).span()));
+            waiting.extend(self.counterparts(def));
+            waiting.extend(self.same_parameters(def));
+            if !self.is_member(def) {
+                continue;
+            }
+            let members = members.get_or_init(all_members);
+            waiting.extend(self.overridden(def));
+            let outside = || members.iter().filter(|(other, _)| !group.contains(other));
+            waiting.extend(outside().filter(|(_, overridden)| overridden.contains(&def)).map(|(other, _)| *other));
+            if self.rules(def.file).conformance == Conformance::MethodSets {
+                let is_tied =
+                    |other: &Def| self.satisfies(def, *other, is_thorough) || self.satisfies(*other, def, is_thorough);
+                waiting.extend(outside().map(|(other, _)| *other).filter(is_tied));
+            } else if is_thorough && self.is_overridable(def) && outside().any(|(other, _)| !waiting.contains(other)) {
+                // A class may take from one base the member that another base asks for.
+                let subtypes = self.owner_of(def).map(|owner| self.subtypes(owner)).unwrap_or_default();
+                waiting.extend(
+                    self.like_members(&subtypes.into_iter().map(|it| self.own_instance(it)).collect::<Vec<_>>(), def),
+                );
+            }
+        }
+        group
+    }
+
+    /// Where callers may name a parameter, it keeps one name in every override of its function.
+    fn same_parameters(&self, def: Def) -> Vec<Def> {
+        let is_public = self.role(def) == Role::Parameter && self.rules(def.file).has_named_arguments;
+        let function = self.scope_of(def).owner.map(|id| Def { id, ..def });
+        let Some(function) = function.filter(|&it| is_public && !self.name_of(it).is_empty()) else { return vec![] };
+        let is_receiver = matches!(self.name_of(def), "self" | "cls");
+        let all = if self.is_overridable(function) && !is_receiver {
+            self.group(function)
+        } else {
+            self.in_same_scope(function).into_iter().collect()
+        };
+        all.into_iter()
+            .flat_map(|it| self.inside(it, Role::Parameter))
+            .filter(|&it| self.name_of(it) == self.name_of(def))
+            .collect()
+    }
+
+    pub fn namesakes<'e>(&self, entity: &'e Entity) -> &'e [Def] {
+        entity.namesakes.get_or_init(|| {
+            let files = self.files.declaring(&entity.name, self.family(entity.file));
+            let mut found = self.named_in_files(&files, &entity.name);
+            found.retain(|def| !entity.declarations.contains(def));
+            found
+        })
+    }
+
+    pub fn doubtful<'e>(&self, entity: &'e Entity) -> &'e BTreeSet<Def> {
+        entity.doubtful.get_or_init(|| {
+            let own: Vec<_> = entity.declarations.iter().copied().filter(|&def| self.is_member(def)).collect();
+            if own.is_empty() {
+                return BTreeSet::new();
+            }
+            let may_be_tied =
+                |other: &Def| own.iter().any(|&def| self.may_stand_in(*other, def) || self.may_stand_in(def, *other));
+            self.namesakes(entity).iter().copied().filter(may_be_tied).collect()
+        })
+    }
+
+    /// A declaration of it whose name a library may have dictated.
+    pub fn library_override(&self, entity: &Entity) -> Option<Def> {
+        entity.declarations.iter().copied().find(|&def| self.may_override_library(def))
+    }
+}

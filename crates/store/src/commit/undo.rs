@@ -1,0 +1,122 @@
+//! Undo is one more change, with a record's steps turned around. So it is all or nothing, and can be undone.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::delta;
+use super::history::History;
+use super::path_state::PathState;
+use super::plan::{Plan, check_writable};
+use super::record::Record;
+use super::restore::{self, holds_more_than};
+use super::rewind::{OthersChanges, Rewind};
+use super::step::{Moves, Step};
+use super::verify::first_mismatch;
+use crate::fs::paths::Resolver;
+use base::error::{Error, Result, fail};
+
+pub fn load(history: &History, id: &str, resolver: &Resolver) -> Result<Option<Record>> {
+    let Some(file) = history.find(&resolver.workspace().display().to_string(), id) else { return Ok(None) };
+    let record =
+        Record::read(&file, false).map_err(|error| Error::io("read", format!("the record of {id}"), &error))?;
+    if !record.steps.iter().flat_map(Step::paths).all(|path| resolver.allows(path)) {
+        fail!(OutsideRoots, "Access denied: {id} changed files outside the allowed folders.");
+    }
+    Ok(Some(record))
+}
+
+/// Takes back `records`, which are newest first, as one change.
+pub fn plan(records: &[Record], others: OthersChanges, plan: &mut Plan) -> Result<()> {
+    if let ([only], OthersChanges::Refuse) = (records, others) {
+        return reverse(only, plan);
+    }
+    records.iter().try_for_each(|record| check_places(record, plan))?;
+    let rewind = Rewind::through(records, others, plan.resolver, plan.deadline)?;
+    (plan.undoes, plan.force) = (records.iter().rev().map(|record| record.summary.clone()).collect(), true);
+    restore::plan(rewind.earlier, plan)
+}
+
+/// One change is undone by its own steps, so a large folder goes back by one rename.
+fn reverse(record: &Record, plan: &mut Plan) -> Result<()> {
+    let steps: Vec<Step> = record.steps.iter().rev().cloned().filter_map(Step::reversed).collect();
+    check_unchanged(record, &steps, plan)?;
+    // Undoing a large copy removes more than the limit, and undo has no argument with which to insist.
+    (plan.undoes, plan.force) = (vec![record.summary.clone()], true);
+    let moves = Moves::of(&steps);
+    let (mut gone, mut made) = (HashSet::<PathBuf>::new(), HashSet::<PathBuf>::new());
+    for (index, mut step) in steps.into_iter().enumerate() {
+        let origin = moves.origin(index, step.path());
+        if step.is_edit() {
+            check_writable(&origin, &plan.resolver.show(&origin))?;
+        }
+        load_contents(&mut step, &origin, plan).map_err(|error| Error::io("undo", &record.summary.id, &error))?;
+        let (removes, makes) = match &step {
+            Step::Set { sets_access: true, .. } => (None, None),
+            Step::Set { path, before: PathState::Folder { .. }, .. } if holds_more_than(path, &gone) => continue,
+            Step::Set { path, after: PathState::Missing, .. } => (Some(path), None),
+            Step::Set { path, .. } if !step.is_edit() => (None, Some(path)),
+            Step::Move { from, to, .. } => (Some(from), Some(to)),
+            _ => (None, None),
+        };
+        gone.extend(removes.cloned());
+        if let Some(folder) = makes.and_then(|path| path.parent()).filter(|folder| !made.contains(*folder)) {
+            plan.make_folder(folder)?;
+        }
+        made.extend(makes.cloned());
+        plan.steps.push(step);
+    }
+    Ok(())
+}
+
+/// Checks that the record's paths still lead where they did.
+pub fn check_places(record: &Record, plan: &Plan) -> Result<()> {
+    let (id, resolver) = (&record.summary.id, plan.resolver);
+    let workspace = Path::new(&record.summary.workspace);
+    if !workspace.exists() && record.steps.iter().flat_map(Step::paths).any(|path| path.starts_with(workspace)) {
+        let gone = workspace.display();
+        fail!(
+            Conflict,
+            "{id} was made in {gone}, which has been moved or removed, so nothing was undone. Move it back first."
+        );
+    }
+    for path in record.steps.iter().flat_map(Step::paths) {
+        // A folder on the way may have become a link since, and lead somewhere else.
+        if resolver.resolve_stored(path)?.real() != path && path.ancestors().skip(1).any(Path::is_symlink) {
+            let shown = resolver.show(path);
+            fail!(Conflict, "A folder above {shown} has been replaced by a link since {id}, so nothing was undone.");
+        }
+    }
+    Ok(())
+}
+
+fn check_unchanged(record: &Record, reversed: &[Step], plan: &Plan) -> Result<()> {
+    check_places(record, plan)?;
+    let (id, resolver) = (&record.summary.id, plan.resolver);
+    let failed = |error| Error::io("undo", id, &error);
+    let Some(path) = first_mismatch(reversed, plan.deadline).map_err(failed)? else { return Ok(()) };
+    let has_grown = |step: &Step| matches!(step, Step::Append(tail) if !tail.is_absent().unwrap_or(false));
+    if first_mismatch(&record.steps, plan.deadline).map_err(failed)?.is_none() && !record.steps.iter().any(has_grown) {
+        fail!(Conflict, "{id} is already undone: its files are as they were before it.");
+    }
+    let shown = resolver.show(&path);
+    fail!(
+        Conflict,
+        "{shown} has changed since {id}, so nothing was undone. Undo the later changes first, or pass merge to keep \
+        what has changed elsewhere in it."
+    )
+}
+
+/// A record holds only what was there before its change. What the undo replaces is read from `origin`.
+fn load_contents(step: &mut Step, origin: &Path, plan: &Plan) -> std::io::Result<()> {
+    let Step::Set { before, after, delta, .. } = step else { return Ok(()) };
+    if !matches!(before, PathState::Missing)
+        && let Ok(now) = PathState::at(origin, plan.deadline)
+        && now.is_like(before)
+    {
+        *before = now;
+    }
+    match (delta.take(), after.content_mut(), before.content()) {
+        (Some(delta), Some(wanted), Some(base)) => delta::restore(wanted, &delta, base, plan.deadline),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,104 @@
+//! The way to have text parsed. It does not know where that happens.
+
+use serde::de::DeserializeOwned;
+
+use super::language::Language;
+use super::names::model::Names;
+use super::outline::Outline;
+use super::shell::Words;
+use super::structural::Matches;
+use super::task::{Request, Task};
+use base::deadline::Deadline;
+use base::error::{Code, Error};
+use base::text::Span;
+use documents::output::{Extracted, Failure};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ParseFailure {
+    Crashed,
+    /// The fault is in Rust code, and not in a grammar's scanner.
+    Panicked,
+    /// It took far longer than any real file of its size does.
+    Hung,
+    /// The caller's own deadline passed.
+    OutOfTime,
+    /// No parser could be started, and why.
+    Unavailable(String),
+}
+
+impl ParseFailure {
+    pub fn to_error(&self, subject: impl std::fmt::Display) -> Error {
+        let (code, what) = match self {
+            Self::Crashed => (Code::Unsupported, "could not be parsed: the parser crashed on it".to_owned()),
+            Self::Panicked => (Code::Internal, "could not be parsed: the parser hit a bug in mcp-files-rs".to_owned()),
+            Self::Hung | Self::OutOfTime => (Code::TimedOut, "could not be parsed in time".to_owned()),
+            Self::Unavailable(why) => (Code::Unavailable, format!("could not be parsed: {why}")),
+        };
+        Error::new(code, format!("{subject} {what}."))
+    }
+}
+
+/// Has [`super::task::perform`] run on a request.
+pub trait Runner: Sync {
+    fn run(&self, request: Vec<u8>, deadline: &Deadline) -> Result<Vec<u8>, ParseFailure>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Parser<'a> {
+    pub runner: &'a dyn Runner,
+    pub deadline: &'a Deadline,
+}
+
+impl Parser<'_> {
+    fn run<Output: DeserializeOwned>(self, task: Task, text: &str) -> Result<Output, ParseFailure> {
+        self.run_on(Request { task, text }, &[])
+    }
+
+    fn run_on<Output: DeserializeOwned>(self, request: Request, document: &[u8]) -> Result<Output, ParseFailure> {
+        let mut request = postcard::to_stdvec(&request).map_err(|_| ParseFailure::Crashed)?;
+        request.extend(document);
+        postcard::from_bytes(&self.runner.run(request, self.deadline)?).map_err(|_| ParseFailure::Crashed)
+    }
+
+    pub fn outline(self, language: Language, text: &str) -> Result<Outline, ParseFailure> {
+        self.outline_around(language, text, None).map(|(outline, _)| outline)
+    }
+
+    /// An outline that is right at least `around` those offsets, and whether it lacks the rest.
+    pub fn outline_around(
+        self,
+        language: Language,
+        text: &str,
+        around: Option<Vec<usize>>,
+    ) -> Result<(Outline, bool), ParseFailure> {
+        self.run(Task::Outline { language, around }, text)
+    }
+
+    pub fn names(self, language: Language, text: &str) -> Result<Names, ParseFailure> {
+        self.run(Task::Names { language }, text)
+    }
+
+    pub fn extract(self, document: &[u8]) -> Result<Result<Extracted, Failure>, ParseFailure> {
+        self.run_on(Request { task: Task::Extract, text: "" }, document)
+    }
+
+    /// Whether a code pattern is one whole piece of code in this language.
+    pub fn is_pattern(self, language: Language, pattern: &str) -> Result<bool, ParseFailure> {
+        self.run(Task::CheckPattern { language }, pattern)
+    }
+
+    /// `None` if the text is nested too deeply.
+    pub fn matches(self, language: Language, pattern: &str, text: &str) -> Result<Option<Matches>, ParseFailure> {
+        self.run(Task::Match { language, pattern: pattern.to_owned() }, text)
+    }
+
+    /// For each span, whether it is exactly one node of the text.
+    pub fn are_nodes(self, language: Language, text: &str, spans: Vec<Span>) -> Result<Vec<bool>, ParseFailure> {
+        self.run(Task::AreNodes { language, spans }, text)
+    }
+
+    /// The commands that a shell line would run. `is_posix` is false for cmd and PowerShell.
+    pub fn commands(self, line: &str, is_posix: bool) -> Result<Vec<Words>, ParseFailure> {
+        self.run(Task::Commands { is_posix }, line)
+    }
+}

@@ -1,5 +1,0 @@
-//! Changes to many files. Each only returns a [`crate::commit::workspace_edit::WorkspaceEdit`].
-
-pub mod moves;
-pub mod rename;
-pub mod replace;
