@@ -500,6 +500,8 @@ export interface SearchReplaceInput {
   /** Replace every match, if there are this many */
   expected_count?: number
   encoding?: string
+  /** A notebook's JSON */
+  raw?: boolean
 }
 
 export interface SearchReplaceResult extends Reply {
@@ -730,7 +732,7 @@ export interface RenameSymbolResult extends Reply {
   left: Array<{
     path: string
     line: number
-    reason: 'unsure' | 'string' | 'comment' | 'text' | 'other'
+    reason: 'unknown' | 'string' | 'comment' | 'text' | 'other'
     /** The line's text */
     code: string
   }>

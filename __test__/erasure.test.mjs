@@ -120,3 +120,25 @@ test('a patch that stops in its last hunk is refused wherever its counts show it
   assert.equal(read('a'), text)
   await ok('edit_block', { blockContent: head + lines.slice(0, 6).join('') })
 })
+
+test("a change of indentation, a notebook's new cell, and lines that an undo brought back are unseen too", async (t) => {
+  const notebook = (...sources) =>
+    JSON.stringify({
+      cells: sources.map((source) => ({ cell_type: 'code', metadata: {}, outputs: [], source })),
+      metadata: {},
+      nbformat: 4,
+      nbformat_minor: 4,
+    })
+  const loop = 'for x in xs:\n    a(x)\n    commit()\n'
+  const { ok, refused, cwd } = await start(t, { files: { 'a.py': loop, 'n.ipynb': notebook('a=1'), unread: 'old\n' } })
+  await ok('read_multiple_files', { paths: ['a.py', 'n.ipynb'] })
+  await ok(...put('a.py', 'x = 1\n'))
+  await ok('undo_edit')
+  await ok(...put('a.py', `${loop}y()\n`))
+  write(cwd, { 'a.py': `${loop.replace('    commit', 'commit')}y()\n`, 'n.ipynb': notebook('a=1', 'b=2') })
+  assert.match(await refused(...put('a.py', `${loop}z()\n`)), /changed since/)
+  assert.match(await refused(...put('n.ipynb', notebook('a=3'), { mode: 'overwrite' })), /changed since[^]*b=2/)
+  await ok(...put('unread', 'new\n', { mode: 'overwrite' }))
+  await ok('undo_edit')
+  assert.match(await refused(...put('unread', 'new\n')), /have not read it/)
+})

@@ -27,7 +27,7 @@ const CELLS = [
 ]
 const files = { 'n.ipynb': saved(CELLS) }
 
-test('it is read as cells, with plots on request, and its data is still the JSON', async (t) => {
+test('it is read as cells, with plots on request, and its data is what was read', async (t) => {
   const { ok, call, cwd } = await start(t, { files })
   assert.equal(
     await ok('read_file', { path: 'n.ipynb', offset: 10 }),
@@ -35,7 +35,11 @@ test('it is read as cells, with plots on request, and its data is still the JSON
   )
   assert.equal((await call('read_file', { path: 'n.ipynb', images: true })).content[1].data, PLOT)
   assert.match(await ok('read_file', { path: 'n.ipynb', raw: true }), /"cell_type"/)
-  assert.equal(inScript(cwd, "(await api.readFile({ path: 'n.ipynb' })).content"), files['n.ipynb'].trimEnd())
+  assert.match(inScript(cwd, "(await api.readFile({ path: 'n.ipynb' })).content"), /^# %% \[markdown cell]/)
+  assert.equal(
+    inScript(cwd, "(await api.readFile({ path: 'n.ipynb', raw: true })).content"),
+    files['n.ipynb'].trimEnd(),
+  )
 })
 
 test('searches, symbols and renames see the source, and no output or prose', async (t) => {
@@ -87,17 +91,16 @@ test('an edit changes its own bytes alone, however the notebook was saved', asyn
   ])
 })
 
-test('an edit that matches only the JSON still applies, with its syntax checked', async (t) => {
-  const { ok, read } = await start(t, { files })
+test('its JSON is edited only with raw, and has its syntax checked', async (t) => {
+  const { ok, refused, read } = await start(t, { files })
+  const edit = { file_path: 'n.ipynb', old_string: '"Python 3"', new_string: '"Mine"' }
+  assert.match(await refused('search_replace', edit), /search_replace with raw/)
+  await refused('replace_in_files', { pattern: '"Python 3"', replacement: '"Ours"' })
+  await refused('edit_block', { blockContent: block('n.ipynb', '"name": "python3"', '"name": "ours"') })
+  await ok('search_replace', { ...edit, raw: true })
+  assert.equal(read('n.ipynb'), files['n.ipynb'].replace('Python 3', 'Mine'))
   assert.match(
-    await ok('search_replace', { file_path: 'n.ipynb', old_string: '"Python 3"', new_string: '"Mine"' }),
-    /the notebook's JSON/,
-  )
-  await ok('replace_in_files', { pattern: '"Mine"', replacement: '"Ours"' })
-  await ok('edit_block', { blockContent: block('n.ipynb', '"name": "python3"', '"name": "ours"') })
-  assert.equal(read('n.ipynb'), files['n.ipynb'].replace('Python 3', 'Ours').replace('python3', 'ours'))
-  assert.match(
-    await ok('search_replace', { file_path: 'n.ipynb', old_string: '"nbformat": 4,', new_string: '"nbformat": 4' }),
+    await ok('search_replace', { ...edit, old_string: '"nbformat": 4,', new_string: '"nbformat": 4', raw: true }),
     /New syntax error/,
   )
   assert.deepEqual(headers(await ok('read_file', { path: 'n.ipynb', length: 1 })), ['1:1:n.ipynb'])

@@ -206,6 +206,15 @@ test('an ast pattern takes no node that has a token which it does not cover', as
     ['let q = y\nadd(a, b).go()\n', swap('add($A, $B)', '$A + $B'), /regroup/],
     ['a();\nlog(1);\nlog(2);\n', swap('log($A)', 'pre(); out($A)'), 'a();\npre(); out(1);\npre(); out(2);\n'],
     ['f = () => freeze({ a: 1 })\n', swap('freeze($A)', '$A'), 'f = () => ({ a: 1 })\n'],
+    ['const f = () => a(5);', swap('a($A)', 'b($A)\nc($A)'), /regroup/],
+    [
+      'switch (x) { case 1: log(1); break; }\n',
+      swap('log($A);', 'a(); b();'),
+      'switch (x) { case 1: a(); b(); break; }\n',
+    ],
+    ['x = f(1) ?? a-f(b)\n', swap('f($A)', '-$A.g()'), 'x = -(1).g() ?? a- -b.g()\n'],
+    ['x = f(c) ?? d\n', swap('f($A)', '$A || 0'), 'x = (c || 0) ?? d\n'],
+    ['g(a, ...b)\n', swap('g($A, $B)', 'g($B, $A)'), /spread argument/],
     ['twice(a + b)\n', swap('twice($A)', '$A * 2'), '(a + b) * 2\n'],
   ])
   await checkEdits(server, 'replace_in_files', 'a.py', [

@@ -170,7 +170,16 @@ test("git's global ignore holds, wherever it is kept and whenever it changes", n
   const server = await start(t, { cwd, env: { HOME } })
   const byGit = () =>
     execFileSync('git', ['ls-files', '-o', '--exclude-standard'], { cwd, env: environment({ HOME }), encoding: 'utf8' })
-  for (const change of [{}, { '.gitconfig': '[core]\n\texcludesFile = ~/own\n' }, { own: 'c\n' }]) {
+  for (const change of [
+    {},
+    { '.gitconfig': '[core]\n\texcludesFile = ~/own\n' },
+    { own: 'c\n' },
+    {
+      '.gitconfig': `[includeIf "gitdir:${cwd.replaceAll('\\', '/')}/"]\npath = more\n`,
+      more: '[core] excludesfile = "~/other"',
+      other: 'b\n',
+    },
+  ]) {
     write(HOME, change)
     assert.deepEqual(await covered(server), byGit().trim().split('\n'))
   }

@@ -24,22 +24,6 @@ export const SCRIPT_TOOLS: ScriptTool[] = [
 
 export const DEFAULT_TOOLSETS = ['code', 'edit', 'files', 'process', 'notify']
 
-export const LEAN_TOOLS = [
-  'find_code',
-  'read_symbol',
-  'structure',
-  'find_references',
-  'search_code',
-  'read_file',
-  'write_file',
-  'search_replace',
-  'edit_block',
-  'undo_edit',
-  'execute_command',
-  'read_output',
-  'force_terminate',
-]
-
 /** Grouped by toolset. */
 export function catalog({ withOutputs = false } = {}): (ToolInfo | ScriptTool)[] {
   const tools: ToolInfo[] = [...JSON.parse(addon().catalog(withOutputs)), ...SCRIPT_TOOLS]
@@ -87,6 +71,6 @@ export function checkSelection(all: ToolInfo[], selection: Selection): void {
 function isNamedBy(word: string, tool: ToolInfo): boolean {
   if (tool === utilsDebug && !isDebugging()) return word === tool.name
   if (word === 'default') return DEFAULT_TOOLSETS.includes(tool.toolset)
-  if (word === 'lean') return LEAN_TOOLS.includes(tool.name)
+  if (word === 'lean') return tool.isLean === true
   return word === 'all' || word === tool.toolset || word === tool.name
 }

@@ -19,6 +19,8 @@ export interface ToolInfo {
   description: string
   inputSchema: Schema
   outputSchema?: Schema | null
+  /** It is in `--tools lean`. */
+  isLean?: boolean
 }
 
 export interface Answer {

@@ -6,5 +6,6 @@
 pub mod fuzz;
 #[cfg(not(fuzzing))]
 mod node;
+mod reply;
 mod session;
 mod tools;

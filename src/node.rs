@@ -60,15 +60,16 @@ pub fn catalog(with_outputs: bool) -> String {
 #[napi(catch_unwind)]
 pub fn coerce_arguments(tool: String, schema: String, arguments: String) -> napi::Result<String, String> {
     // A native tool's own schema says more than the published one.
-    let schema =
-        tools::registry::find(&tool).map_or_else(|_| from_json(&schema), |native| Ok(native.input_schema()))?;
-    Ok(outcome(tools::arguments::coerce(&tool, &schema, &arguments)))
+    Ok(outcome(match tools::registry::find(&tool) {
+        Ok(native) => native.coerce(&arguments),
+        Err(_) => tools::arguments::coerce(&tool, &[], &from_json(&schema)?, &arguments),
+    }))
 }
 
 /// For another server's tool name: ours, and how to call it.
 #[napi(catch_unwind)]
 pub fn counterpart(name: String, arguments: String) -> String {
-    outcome(Ok(tools::habits::foreign_tools::counterpart(&name, &arguments)))
+    outcome(Ok(tools::counterpart::counterpart(&name, &arguments)))
 }
 
 fn compiled_code() -> Cache {
@@ -258,7 +259,7 @@ impl NativeConnection {
         listener: Listener,
     ) -> napi::Result<NativeCall, String> {
         let options: CallOptions = from_json(&options)?;
-        let tool = tools::registry::find(tools::habits::meant_tool(&name, &arguments)).map_err(thrown)?;
+        let tool = tools::registry::for_call(&name, &arguments).map_err(thrown)?;
         let deadline =
             if options.has_no_deadline { Deadline::default() } else { Deadline::default().within(CALL_TIME) };
         let send = Arc::new(move |message: String| {
@@ -269,7 +270,7 @@ impl NativeConnection {
             true => Progress::to(move |message| send_progress(json!({ "progress": message }).to_string())),
             false => Progress::default(),
         };
-        let order = match tool.effect() {
+        let order = match tool.about().effect {
             Effect::Add | Effect::Change => Order::Changes,
             Effect::Run => Order::Commands,
             _ => Order::Any,
@@ -279,7 +280,7 @@ impl NativeConnection {
         let handle = NativeCall { deadline, connection: self.0.clone(), shifts: call.shifts.clone() };
         let (lane, deadline) = (tools::cost::lane(tool, &arguments, &self.0.resolver), call.deadline.clone());
         let run = Box::new(move || {
-            let result = tools::registry::run(tool, &call, &arguments, options.wants_data);
+            let result = tools::registry::run(tool, &call, &arguments);
             let workspace = call.connection.workspace.clone();
             drop(call);
             send(outcome(result));

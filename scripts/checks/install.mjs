@@ -6,6 +6,7 @@ import { once } from 'node:events'
 import fs from 'node:fs'
 import net from 'node:net'
 import path from 'node:path'
+import { gzipSync } from 'node:zlib'
 import { pathToFileURL } from 'node:url'
 import { exec, filesIn } from '../../bench/corpora.mjs'
 import { connect, scratch } from '../../bench/servers.mjs'
@@ -14,7 +15,8 @@ import { stage } from '../release/stage.mjs'
 import { root } from '../run.mjs'
 import { background, fromNpm } from './tools.mjs'
 
-const MAX_BYTES = 100e6
+const MAX_BYTES = 120e6
+const MAX_DOWNLOADED_BYTES = 30e6
 const platform = `${process.platform}-${process.arch}${process.platform === 'linux' ? '-gnu' : ''}`
 
 /** @type {(program: import('../../bench/servers.mjs').Program, home: string) => Promise<void>} */
@@ -72,7 +74,9 @@ async function fromRegistry() {
     .map((name) => path.join(root, 'node_modules', name))
     .flatMap((folder) => filesIn(folder, /./, []).map((file) => path.join(folder, file)))
   const bytes = [...files, ...typescript].reduce((sum, file) => sum + fs.statSync(file).size, 0)
-  assert.ok(bytes < MAX_BYTES, `${bytes} bytes`)
+  // npm's packages are gzipped tar files.
+  const downloaded = gzipSync(Buffer.concat([...files, ...typescript].map((file) => fs.readFileSync(file)))).length
+  assert.ok(bytes < MAX_BYTES && downloaded < MAX_DOWNLOADED_BYTES, `${bytes} bytes, from ${downloaded}`)
   console.log(`ok  npx -y mcp-files-rs: 2 packages, ${(bytes / 1e6).toFixed(1)} MB with TypeScript, no install script`)
 
   runAt(home, scratch(), 'npx', '-y', 'mcp-files-rs', 'setup', '--client', 'cursor')

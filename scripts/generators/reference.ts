@@ -1,4 +1,4 @@
-import { DEFAULT_TOOLSETS, LEAN_TOOLS } from '../../js/catalog'
+import { DEFAULT_TOOLSETS } from '../../js/catalog'
 import { isReadOnly, parameters, type Schema, type ToolInfo, toolsetsOf } from '../../js/tool'
 
 const escape = (text: string): string => text.replace(/[|*<_]/g, '\\$&')
@@ -24,7 +24,7 @@ export function reference(tools: ToolInfo[]): string {
       .map(section)
       .join('\n')}`
   })
-  const lean = tools.filter(({ name }) => LEAN_TOOLS.includes(name)).map(({ name }) => `\`${name}\``)
+  const lean = tools.filter(({ isLean }) => isLean).map(({ name }) => `\`${name}\``)
   return `<!-- Generated from the tool registry by "npm run generate". -->
 
 # Tool reference

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::connection::Connection;
-use super::sights::Mark;
-use super::views::{self, LineRange, Shifts};
+use super::shown::Shown;
+use super::views::Shifts;
 use super::workspace::Workspace;
 use base::deadline::Deadline;
 use base::error::Result;
 use base::progress::Progress;
-use base::text::reply::Page;
+use store::commit::workspace_edit::modified;
+
 use index::changes::PathChange;
 use index::search::scan::Search;
 use index::source::{NoGrammar, Source};
@@ -20,14 +21,10 @@ use lsp::pool::Absence;
 use semantics::analyzer::Analyzer;
 use store::commit::queue::Ticket;
 use store::commit::step::Step;
-use store::fs::image::Image;
 use store::fs::paths::{Resolved, Resolver};
 use store::fs::scope::SearchScope;
 use store::fs::walk::skipped::Told;
-use syntax::notebook::is_notebook;
 use syntax::parser::Parser;
-
-const FIRST_LOOK_CHARACTERS: usize = 6000;
 
 /// Which earlier calls a call must not overtake.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +47,7 @@ pub struct Call {
     pub is_scripted: bool,
     order: Order,
     ticket: Mutex<Option<Ticket>>,
-    images: Mutex<Vec<Image>>,
+
     /// What the user must be told, whatever the tool replies.
     notices: Mutex<Vec<String>>,
 }
@@ -78,7 +75,7 @@ impl Call {
             is_scripted: false,
             order,
             ticket,
-            images: Mutex::default(),
+
             notices: Mutex::default(),
         }
     }
@@ -101,36 +98,14 @@ impl Call {
         Ok(Some(ticket))
     }
 
-    /// Notes that the reply is there to be read: it has these lines of the text whole, and these only in part.
-    pub fn read_out(&self, path: &Resolved, text: impl AsRef<[u8]>, whole: &[LineRange], abridged: &[LineRange]) {
-        self.showed(path, &text, &[whole, abridged].concat());
-        if self.is_from_model() {
-            let marked = [(Mark::Seen, whole), (Mark::Abridged, abridged)];
-            self.connection.sights.lock().mark(path.real(), text.as_ref(), &marked);
+    /// Remembers what the client is about to see, for the checks of its later edits.
+    pub fn note_shown(&self, Shown { path, hashes, is_cells, lines }: Shown) {
+        let marked: Vec<_> = lines.iter().filter_map(|(mark, range)| Some(((*mark)?, range.clone()))).collect();
+        if self.is_from_model() && !marked.is_empty() {
+            self.connection.sights.lock().mark_each((path.clone(), is_cells), hashes.clone(), &marked);
         }
-    }
-
-    /// Notes that the reply shows these lines of the text, or their numbers.
-    pub fn showed(&self, path: &Resolved, text: impl AsRef<[u8]>, lines: &[LineRange]) {
-        self.showed_hashed(path, views::hashes(text.as_ref()), lines);
-        self.note_form(path, text.as_ref());
-    }
-
-    /// Notes whether a notebook was shown as its cells or its JSON.
-    pub fn note_form(&self, path: &Resolved, text: &[u8]) {
-        if is_notebook(path.real()) {
-            let mut shown = self.connection.shown_as_cells.lock();
-            if text.starts_with(b"#") {
-                shown.insert(path.real().to_owned())
-            } else {
-                shown.remove(path.real())
-            };
-        }
-    }
-
-    pub fn showed_hashed(&self, path: &Resolved, hashes: Vec<u32>, lines: &[LineRange]) {
-        let modified = path.real().metadata().and_then(|metadata| metadata.modified()).ok();
-        self.connection.views.lock().saw(path.real(), hashes, modified, lines);
+        let ranges: Vec<_> = lines.into_iter().map(|(_, range)| range).collect();
+        self.connection.views.lock().saw(&path, hashes, modified(&path), &ranges);
     }
 
     /// Rolls back the changes in this workspace that a crash interrupted.
@@ -173,14 +148,6 @@ impl Call {
         std::mem::take(&mut self.notices.lock())
     }
 
-    pub fn attach(&self, image: Image) {
-        self.images.lock().push(image);
-    }
-
-    pub fn take_images(&self) -> Vec<Image> {
-        std::mem::take(&mut self.images.lock())
-    }
-
     pub fn workspace(&self) -> &Workspace {
         &self.connection.workspace
     }
@@ -191,20 +158,6 @@ impl Call {
 
     pub fn resolve(&self, path: &str) -> Result<Resolved> {
         self.resolver().resolve(path)
-    }
-
-    pub fn page(&self) -> Page {
-        Page::new(self.workspace().reply_limit())
-    }
-
-    /// For a reply that only gives a model its bearings. A limit that the user has set holds instead.
-    pub fn short_page(&self) -> Page {
-        let options = &self.workspace().options;
-        if options.max_reply_chars.is_some() || options.is_for_scripts {
-            self.page()
-        } else {
-            Page::new(FIRST_LOOK_CHARACTERS)
-        }
     }
 
     pub fn parser(&self) -> Parser<'_> {

@@ -23,8 +23,7 @@ pub struct Connection {
     pub sights: Mutex<Sights>,
     /// The digest of each file that its last `write_file` left in the middle of a line, which an append continues.
     pub open_lines: Mutex<HashMap<PathBuf, String>>,
-    /// The notebooks that it last saw as their cells.
-    pub shown_as_cells: Mutex<BTreeSet<PathBuf>>,
+
     /// The ids of this client's changes that it has not undone, oldest first.
     pub undoable: Mutex<Vec<String>>,
     /// The ids of all its changes, undos too, oldest first.
@@ -54,7 +53,7 @@ impl Connection {
             sights: Mutex::default(),
             open_lines: Mutex::default(),
             commands: Arc::default(),
-            shown_as_cells: Mutex::default(),
+
             undoable: Mutex::default(),
             made: Mutex::default(),
             shells: NamedSessions::default(),

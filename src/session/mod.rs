@@ -5,6 +5,7 @@ pub mod call;
 pub mod connection;
 pub mod own_keys;
 pub mod scheduler;
+pub mod shown;
 pub mod sights;
 pub mod views;
 pub mod workspace;

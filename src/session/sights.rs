@@ -3,7 +3,7 @@
 //! A view, in `views.rs`, is about line numbers, and a search's row is enough for one. A sight follows a line wherever it
 //! moves, and comes only from reading or writing it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use super::views::{LineRange, hashes};
@@ -13,6 +13,7 @@ use syntax::notebook::is_notebook;
 
 /// Past this the oldest files are forgotten, and count as never shown.
 const MAX_LINES: usize = 2_000_000;
+const MAX_ERASED_LINES: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mark {
@@ -45,13 +46,30 @@ struct Sight {
     hashes: Vec<u32>,
     /// One for each hash, and one for the end of the file.
     lines: Vec<Line>,
+    /// The hashes of known lines that the client's own edits have removed, and an undo may bring back.
+    erased: HashSet<u32>,
+}
+
+/// Where the new lines of a change come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// The client sent them.
+    Typed,
+    /// From the old ones, as in a rename.
+    Derived,
+    /// From the history.
+    Restored,
 }
 
 /// A file, and whether it is a notebook as its cells.
 type Key = (PathBuf, bool);
 
+pub(super) fn is_cells(path: &Path, text: &[u8]) -> bool {
+    is_notebook(path) && text.starts_with(b"#")
+}
+
 fn key(path: &Path, text: &[u8]) -> Key {
-    (path.to_owned(), is_notebook(path) && text.starts_with(b"#"))
+    (path.to_owned(), is_cells(path, text))
 }
 
 #[derive(Default)]
@@ -93,11 +111,16 @@ impl Sights {
         lines
     }
 
-    /// Gives these lines of `text` a mark. An abridged line that the client knows stays known.
-    pub fn mark(&mut self, path: &Path, text: &[u8], marked: &[(Mark, &[LineRange])]) {
-        let (key, hashes) = (key(path, text), hashes(text));
+    /// Gives these lines of `text` a mark.
+    pub fn mark(&mut self, path: &Path, text: &str, mark: Mark, lines: impl IntoIterator<Item = LineRange>) {
+        let marked: Vec<_> = lines.into_iter().map(|range| (mark, range)).collect();
+        self.mark_each(key(path, text.as_bytes()), hashes(text.as_bytes()), &marked);
+    }
+
+    /// An abridged line that the client knows stays known.
+    pub(super) fn mark_each(&mut self, key: Key, hashes: Vec<u32>, marked: &[(Mark, LineRange)]) {
         let (mut lines, count) = (self.carried_to(&key, &hashes), hashes.len());
-        for (mark, range) in marked.iter().flat_map(|(mark, ranges)| ranges.iter().map(move |range| (*mark, range))) {
+        for &(mark, ref range) in marked {
             let end = count.min(*range.end());
             let start = range.start().saturating_sub(1).min(end);
             for line in lines[start..end].iter_mut().filter(|line| mark.is_known() || !line.mark.is_known()) {
@@ -107,28 +130,47 @@ impl Sights {
             // In a file that was empty, whatever appears is a change.
             lines[count].mark = if count == 0 { mark } else { Mark::Unshown };
         }
-        self.remember(key, Sight { hashes, lines });
+        let erased = self.take_erased(&key);
+        self.remember(key, Sight { hashes, lines, erased });
     }
 
     /// A file that is too large to hash is never known whole.
     pub fn saw_part_of_large(&mut self, path: &Path) {
         let lines = vec![Line { mark: Mark::Abridged, follows_gap: false }];
-        self.remember((path.to_owned(), false), Sight { hashes: vec![], lines });
+        self.remember((path.to_owned(), false), Sight { lines, ..Sight::default() });
     }
 
-    /// Carries the sight through the client's own edit. A line that it rewrote unseen, as a rename does, stays unseen.
-    pub fn edited(&mut self, path: &Path, diff: &Diff) {
-        let (old, mut lines, mut copied) = (self.of(path, diff.old.text()), vec![], 0);
+    /// Carries the sight through the client's own change.
+    pub fn edited(&mut self, path: &Path, diff: &Diff, origin: Origin) {
+        let (key, [old_hashes, hashes]) =
+            (key(path, diff.new.text().as_bytes()), [&diff.old, &diff.new].map(|it| hashes(it.text().as_bytes())));
+        let (old, mut erased) = (self.carried_to(&key, &old_hashes), self.take_erased(&key));
+        let (mut lines, mut copied) = (vec![], 0);
         for change in &diff.changes {
             lines.extend_from_slice(&old[copied..change.old.start]);
             let unknown = old[change.old.clone()].iter().find(|line| !line.mark.is_known());
-            let written = Line { mark: unknown.map_or(Mark::Written, |line| line.mark), follows_gap: false };
-            lines.extend(std::iter::repeat_n(written, change.new.len()));
+            let mark_of = |hash: &u32| match origin {
+                Origin::Derived => unknown.map_or(Mark::Written, |line| line.mark),
+                Origin::Restored if !erased.contains(hash) => Mark::Unshown,
+                Origin::Restored | Origin::Typed => Mark::Written,
+            };
+            lines
+                .extend(hashes[change.new.clone()].iter().map(|hash| Line { mark: mark_of(hash), follows_gap: false }));
+            let known = change.old.clone().filter(|index| old[*index].mark.is_known());
+            erased.extend(known.map(|index| old_hashes[index]).take(MAX_ERASED_LINES.saturating_sub(erased.len())));
             copied = change.old.end;
         }
         lines.extend_from_slice(&old[copied..]);
-        let text = diff.new.text().as_bytes();
-        self.remember(key(path, text), Sight { hashes: hashes(text), lines });
+        self.remember(key, Sight { hashes, lines, erased });
+    }
+
+    fn take_erased(&mut self, key: &Key) -> HashSet<u32> {
+        self.all.get_mut(key).map(|sight| std::mem::take(&mut sight.erased)).unwrap_or_default()
+    }
+
+    /// Whether anything is known of the file in this form: a notebook has two.
+    pub fn has(&self, path: &Path, text: &str) -> bool {
+        self.all.contains_key(&key(path, text.as_bytes()))
     }
 
     /// What was seen of a file, or of the files in a folder, holds at its new path too.

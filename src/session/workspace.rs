@@ -47,7 +47,7 @@ pub struct Options {
 pub struct Workspace {
     pub options: Options,
     pub folders: Folders,
-    pub index: Index,
+    pub index: Arc<Index>,
     pub committer: Committer,
     pub sessions: Arc<Sessions>,
     pub config: Config,
@@ -58,19 +58,15 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(options: Options, folders: Folders) -> Self {
-        let index = Index::new(
-            options.index,
-            ParserPool::new(options.parsers.clone()),
-            &folders.cache,
-            !options.read_only,
-            options.one_shot,
-        );
+        let parsers = ParserPool::new(options.parsers.clone());
+        let index = Arc::new(Index::new(options.index, parsers, &folders.cache, !options.read_only, options.one_shot));
         let committer = Committer::new(&folders.state);
         let (sessions, config) =
             (Sessions::new(options.reaper.clone(), options.echo_output), Config::new(&folders.config));
         let own =
             OwnPrograms { node: options.reaper.first().map(PathBuf::from), typescript: options.typescript.clone() };
-        let servers = Pool::new(options.language_servers, own, Config::new(&folders.config), sessions.clone());
+        let servers =
+            Pool::new(options.language_servers, own, Config::new(&folders.config), sessions.clone(), index.clone());
         Self {
             servers,
             options,

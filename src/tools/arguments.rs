@@ -2,14 +2,17 @@
 
 use serde_json::{Map, Value};
 
-use super::habits;
+use super::habits::common::GENERAL;
+use super::habits::{Habit, translate};
 use base::error::{Result, fail};
 use base::text::reply::shorten;
 
-pub fn coerce(tool: &str, schema: &Value, arguments: &str) -> Result<Value> {
+type Habits<'a> = &'a [&'static [Habit]];
+
+pub fn coerce(tool: &str, habits: Habits, schema: &Value, arguments: &str) -> Result<Value> {
     match serde_json::from_str(arguments) {
-        Ok(Value::Null) => coerce_value(tool, schema, Map::new().into()),
-        Ok(arguments) => coerce_value(tool, schema, arguments),
+        Ok(Value::Null) => coerce_value(tool, habits, schema, Map::new().into()),
+        Ok(arguments) => coerce_value(tool, habits, schema, arguments),
         // The arguments come from `JSON.stringify`, which writes only a lone surrogate in this way.
         Err(error) if error.is_syntax() && arguments.contains("\\ud") => {
             fail!(InvalidArgument, "An argument of {tool} holds half of a surrogate pair, which is not valid Unicode.")
@@ -18,7 +21,7 @@ pub fn coerce(tool: &str, schema: &Value, arguments: &str) -> Result<Value> {
     }
 }
 
-fn coerce_value(name: &str, schema: &Value, value: Value) -> Result<Value> {
+fn coerce_value(name: &str, habits: Habits, schema: &Value, value: Value) -> Result<Value> {
     let kind = schema["type"].as_str().unwrap_or("");
     let value = match value {
         Value::String(text) if kind != "string" && !kind.is_empty() => from_text(kind, schema, text),
@@ -32,7 +35,7 @@ fn coerce_value(name: &str, schema: &Value, value: Value) -> Result<Value> {
             number.as_i64().unwrap_or_else(|| number.as_f64().unwrap_or_default() as i64).into()
         }
         ("array", Value::Array(items)) => {
-            items.into_iter().map(|item| coerce_value(name, &schema["items"], item)).collect::<Result<_>>()?
+            items.into_iter().map(|item| coerce_value(name, habits, &schema["items"], item)).collect::<Result<_>>()?
         }
         // A portable schema cannot describe a map, so one is declared as a list of NAME=value.
         ("array", Value::Object(members)) if takes_pairs(schema) => {
@@ -42,9 +45,9 @@ fn coerce_value(name: &str, schema: &Value, value: Value) -> Result<Value> {
             members.into_iter().filter(|(_, value)| !value.is_null()).map(pair).collect()
         }
         ("array", item @ (Value::String(_) | Value::Object(_))) => {
-            vec![coerce_value(name, &schema["items"], item)?].into()
+            vec![coerce_value(name, habits, &schema["items"], item)?].into()
         }
-        ("object", Value::Object(members)) => coerce_object(name, schema, members)?.into(),
+        ("object", Value::Object(members)) => coerce_object(name, habits, schema, members)?.into(),
         (_, value) => {
             let article = if kind.starts_with(['a', 'i', 'o']) { "an" } else { "a" };
             let advice = if kind == "string" { " To pass JSON as text, serialise it first." } else { "" };
@@ -91,18 +94,23 @@ pub fn signature(name: &str, schema: &Value) -> String {
     format!("{name} takes ({}).", names.collect::<Vec<_>>().join(", "))
 }
 
-fn coerce_object(name: &str, schema: &Value, members: Map<String, Value>) -> Result<Map<String, Value>> {
+fn coerce_object(
+    name: &str,
+    habits: Habits,
+    schema: &Value,
+    members: Map<String, Value>,
+) -> Result<Map<String, Value>> {
     let Some(properties) = schema["properties"].as_object() else { return Ok(members) };
     let known = || signature(name, schema);
     let mut coerced = Map::new();
-    for (key, value) in habits::translate(name, properties, members)? {
+    for (key, value) in translate(name, (habits, GENERAL), properties, members)? {
         let is_unused = value.is_null()
             || properties.get(&key).is_some_and(|property| property["type"] != "string")
                 && (value == "" || value == "null");
         match properties.get(&key) {
             None => fail!(InvalidArgument, "Unknown argument '{}'. {}", shorten(&key, 60), known()),
             Some(_) if is_unused => {}
-            Some(property) => drop(coerced.insert(key.clone(), coerce_value(&key, property, value)?)),
+            Some(property) => drop(coerced.insert(key.clone(), coerce_value(&key, habits, property, value)?)),
         }
     }
     if let Some(missing) = properties.keys().find(|key| is_required(schema, key) && !coerced.contains_key(*key)) {

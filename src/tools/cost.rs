@@ -8,17 +8,6 @@ use crate::session::scheduler::Lane;
 use store::fs::paths::Resolver;
 
 const LARGE_FILE_BYTES: u64 = 1 << 20;
-/// The tools that search a folder when they are given one, or no path at all.
-const SEARCHES: [&str; 8] = [
-    "find_code",
-    "read_symbol",
-    "structure",
-    "find_references",
-    "search_code",
-    "search_files",
-    "replace_in_files",
-    "rename_symbol",
-];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -31,10 +20,10 @@ struct PathArguments {
 }
 
 pub fn lane(tool: &dyn Tool, arguments: &str, resolver: &Resolver) -> Option<Lane> {
-    if !matches!(tool.effect(), Effect::Read | Effect::Change) {
+    if !matches!(tool.about().effect, Effect::Read | Effect::Change) {
         return None;
     }
-    let arguments = super::arguments::coerce(tool.name(), &tool.input_schema(), arguments).ok()?;
+    let arguments = tool.coerce(arguments).ok()?;
     let PathArguments { path, file_path, file_paths, paths, root_dir } =
         serde_json::from_value(arguments).unwrap_or_default();
     // The size of each that is a file.
@@ -44,7 +33,7 @@ pub fn lane(tool: &dyn Tool, arguments: &str, resolver: &Resolver) -> Option<Lan
         metadata.map(|found| found.filter(std::fs::Metadata::is_file).map(|file| file.len())).collect()
     };
     let scope = sizes(&[&path, &file_paths, &root_dir]);
-    if SEARCHES.contains(&tool.name()) && (scope.is_empty() || scope.contains(&None)) {
+    if tool.about().searches_folders && (scope.is_empty() || scope.contains(&None)) {
         return Some(Lane::Trees);
     }
     let mut all = scope.into_iter().chain(sizes(&[&file_path, &paths])).flatten();

@@ -3,9 +3,11 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+use super::habits::Habit;
 use super::{arguments, schema};
+use crate::reply::Reply;
 use crate::session::call::Call;
 use base::error::{Code, Error, Result};
 use store::fs::image::Image;
@@ -26,17 +28,65 @@ pub enum Effect {
     Notify,
 }
 
-pub struct ToolDefinition<Input, Output> {
+/// Another server's name for a tool.
+pub struct Alias {
+    pub name: &'static str,
+    /// What that tool does unasked, and ours does when given this argument and value.
+    pub implies: Option<(&'static str, &'static str)>,
+    /// For one that does the work of several of ours.
+    pub advice: Option<&'static str>,
+}
+
+pub const fn alias(name: &'static str) -> Alias {
+    Alias { name, implies: None, advice: None }
+}
+
+impl Alias {
+    pub const fn implying(self, argument: &'static str, value: &'static str) -> Self {
+        Self { implies: Some((argument, value)), ..self }
+    }
+
+    pub const fn advising(self, advice: &'static str) -> Self {
+        Self { advice: Some(advice), ..self }
+    }
+}
+
+/// Given a call's arguments, the other tool that they are meant for, if any.
+type HandOver = fn(&Map<String, Value>) -> Option<&'static dyn Tool>;
+
+/// All that is known of a tool but its types and its code.
+pub struct About {
     pub name: &'static str,
     pub effect: Effect,
     pub description: &'static str,
-    pub run: fn(&Call, Input) -> Result<Reply<Output>>,
+    /// It is in `--tools lean`.
+    pub is_lean: bool,
+    /// It searches a folder when it is given one, or no path at all.
+    pub searches_folders: bool,
+    pub aliases: &'static [Alias],
+    /// Other tools' arguments, in groups. The first that fits decides.
+    pub habits: &'static [&'static [Habit]],
+    pub hand_over: Option<HandOver>,
 }
 
-/// The text is for a model; the data is for `--json` and the Node API.
-pub struct Reply<Output> {
-    pub text: String,
-    pub data: Output,
+impl About {
+    pub const fn new(name: &'static str, effect: Effect, description: &'static str) -> Self {
+        Self {
+            name,
+            effect,
+            description,
+            is_lean: false,
+            searches_folders: false,
+            aliases: &[],
+            habits: &[],
+            hand_over: None,
+        }
+    }
+}
+
+pub struct ToolDefinition<Input, Output> {
+    pub about: About,
+    pub run: fn(&Call, Input) -> Result<Reply<Output>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -47,25 +97,21 @@ pub struct Answer {
 }
 
 pub trait Tool: Sync {
-    fn name(&self) -> &'static str;
-    fn effect(&self) -> Effect;
-    fn description(&self) -> &'static str;
+    fn about(&self) -> &About;
     fn input_schema(&self) -> Value;
     fn output_schema(&self) -> Value;
-    fn call(&self, call: &Call, arguments: &str, wants_data: bool) -> Result<Answer>;
+    /// The data is null unless the call is scripted.
+    fn call(&self, call: &Call, arguments: &str) -> Result<Reply<Value>>;
+
+    /// A call's arguments, under this tool's own names and in its types.
+    fn coerce(&self, arguments: &str) -> Result<Value> {
+        arguments::coerce(self.about().name, self.about().habits, &self.input_schema(), arguments)
+    }
 }
 
 impl<Input: DeserializeOwned + JsonSchema, Output: Serialize + JsonSchema> Tool for ToolDefinition<Input, Output> {
-    fn name(&self) -> &'static str {
-        self.name
-    }
-
-    fn effect(&self) -> Effect {
-        self.effect
-    }
-
-    fn description(&self) -> &'static str {
-        self.description
+    fn about(&self) -> &About {
+        &self.about
     }
 
     fn input_schema(&self) -> Value {
@@ -76,13 +122,12 @@ impl<Input: DeserializeOwned + JsonSchema, Output: Serialize + JsonSchema> Tool 
         schema::portable::<Output>()
     }
 
-    fn call(&self, call: &Call, arguments: &str, wants_data: bool) -> Result<Answer> {
-        let arguments = arguments::coerce(self.name, &self.input_schema(), arguments)?;
-        let input = serde_json::from_value(arguments).map_err(|error| {
-            Error::new(Code::InvalidArgument, format!("Invalid arguments for {}: {error}", self.name))
+    fn call(&self, call: &Call, arguments: &str) -> Result<Reply<Value>> {
+        let input = serde_json::from_value(self.coerce(arguments)?).map_err(|error| {
+            Error::new(Code::InvalidArgument, format!("Invalid arguments for {}: {error}", self.about.name))
         })?;
-        let Reply { text, data } = (self.run)(call, input)?;
-        let data = if wants_data { serde_json::to_value(data).unwrap_or_default() } else { Value::Null };
-        Ok(Answer { text, data, images: call.take_images() })
+        let reply = (self.run)(call, input)?;
+        Ok(reply
+            .map(|data| if call.is_scripted { serde_json::to_value(data).unwrap_or_default() } else { Value::Null }))
     }
 }

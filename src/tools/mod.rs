@@ -5,11 +5,12 @@ pub mod arguments;
 mod change;
 mod code;
 pub mod cost;
+pub mod counterpart;
 mod definition;
 mod desktop;
 mod edit;
 mod files;
-pub mod habits;
+mod habits;
 mod lines;
 mod near_paths;
 mod notes;
@@ -21,5 +22,5 @@ mod schema;
 #[cfg(test)]
 pub mod testing;
 
+use definition::{About, ToolDefinition};
 pub use definition::{Effect, Tool};
-use definition::{Reply, ToolDefinition};

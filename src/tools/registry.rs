@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 
 use super::definition::{Answer, Effect, Tool};
 use super::{code, desktop, edit, files, lines, near_paths, notes, notify, process, schema};
+use crate::reply::{Reply, render};
 use crate::session::call::Call;
 use crate::session::own_keys::OwnKeys;
 use base::debug;
 use base::error::{Code, Error, Result, fail};
-use base::text::reply::{enforce_limit, length};
 
 static TOOLSETS: &[(&str, &[&dyn Tool])] = &[
     ("code", code::TOOLS),
@@ -23,23 +23,32 @@ static TOOLSETS: &[(&str, &[&dyn Tool])] = &[
     ("desktop", desktop::TOOLS),
 ];
 
-fn all() -> impl Iterator<Item = (&'static str, &'static dyn Tool)> {
+/// Each with its toolset.
+pub(super) fn all() -> impl Iterator<Item = (&'static str, &'static dyn Tool)> {
     TOOLSETS.iter().flat_map(|(toolset, tools)| tools.iter().map(move |tool| (*toolset, *tool)))
 }
 
 pub fn find(name: &str) -> Result<&'static dyn Tool> {
-    let tool = all().map(|(_, tool)| tool).find(|tool| tool.name() == name);
+    let tool = all().map(|(_, tool)| tool).find(|tool| tool.about().name == name);
     tool.ok_or_else(|| Error::new(Code::InvalidArgument, format!("Unknown tool: {name}")))
+}
+
+/// The tool that takes a call, which may be another than the one named.
+pub fn for_call(name: &str, arguments: &str) -> Result<&'static dyn Tool> {
+    let named = find(name)?;
+    let other = named.about().hand_over.and_then(|hand_over| hand_over(&serde_json::from_str(arguments).ok()?));
+    Ok(other.unwrap_or(named))
 }
 
 pub fn catalog(with_outputs: bool) -> Value {
     let describe = |(toolset, tool): (&str, &dyn Tool)| {
         json!({
-            "name": tool.name(),
+            "name": tool.about().name,
             "toolset": toolset,
-            "effect": tool.effect(),
-            "description": tool.description(),
-            "inputSchema": schema::published(tool.input_schema()),
+            "effect": tool.about().effect,
+            "description": tool.about().description,
+            "isLean": tool.about().is_lean,
+        "inputSchema": schema::published(tool.input_schema()),
             "outputSchema": with_outputs.then(|| tool.output_schema()),
         })
     };
@@ -47,7 +56,7 @@ pub fn catalog(with_outputs: bool) -> Value {
 }
 
 /// Runs a tool. Whatever happens in it, the outcome is a value within the reply limit.
-pub fn run(tool: &dyn Tool, call: &Call, arguments: &str, wants_data: bool) -> Result<Answer> {
+pub fn run(tool: &dyn Tool, call: &Call, arguments: &str) -> Result<Answer> {
     let limit = call.workspace().reply_limit();
     if call.deadline.is_cancelled() {
         return Err(Error::cancelled());
@@ -55,29 +64,26 @@ pub fn run(tool: &dyn Tool, call: &Call, arguments: &str, wants_data: bool) -> R
     if call.deadline.is_over() {
         fail!(TimedOut, "The call waited behind others until its time ran out, and did nothing. Send fewer at once.");
     }
-    let _timer = debug::Timer::start(|| format!("all of {}", tool.name()));
+    let _timer = debug::Timer::start(|| format!("all of {}", tool.about().name));
     call.recover();
-    let outcome = catch_unwind(AssertUnwindSafe(|| tool.call(call, arguments, wants_data))).unwrap_or_else(|panic| {
+    let outcome = catch_unwind(AssertUnwindSafe(|| tool.call(call, arguments))).unwrap_or_else(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        let message = format!("{} hit a bug in mcp-files-rs: {}", tool.name(), cause.unwrap_or("no detail"));
+        let message = format!("{} hit a bug in mcp-files-rs: {}", tool.about().name, cause.unwrap_or("no detail"));
         Err(Error::new(Code::Internal, message))
     });
-    let notices: String = call.take_notices().iter().map(|notice| format!("\n--- {notice}")).collect();
-    let keys = OwnKeys::new(&call.workspace().config);
-    let finish = |text: String| {
-        let text = keys.hide(text);
-        enforce_limit(enforce_limit(text, limit.saturating_sub(length(&notices)).max(limit / 2)) + &notices, limit)
-    };
+    let (keys, notices) = (OwnKeys::new(&call.workspace().config), call.take_notices());
     match outcome {
         // What a cancelled search found so far must not pass for its answer.
-        _ if call.deadline.is_cancelled() && tool.effect() == Effect::Read => Err(Error::cancelled()),
-        Ok(mut answer) => {
-            keys.hide_in(&mut answer.data);
-            Ok(Answer { text: finish(answer.text), ..answer })
+        _ if call.deadline.is_cancelled() && tool.about().effect == Effect::Read => Err(Error::cancelled()),
+        Ok(mut reply) => {
+            let text = keys.hide(render(&reply, &notices, limit));
+            reply.shown.into_iter().for_each(|shown| call.note_shown(shown));
+            keys.hide_in(&mut reply.data);
+            Ok(Answer { text, data: reply.data, images: reply.images })
         }
         Err(error) => {
             let error = near_paths::add_to(error, call);
-            Err(Error::new(error.code, finish(error.to_string())))
+            Err(Error::new(error.code, keys.hide(render(&Reply::of(error.to_string()), &notices, limit))))
         }
     }
 }
@@ -93,9 +99,11 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_an_error() {
-        let tool: ToolDefinition<Nothing, Nothing> =
-            ToolDefinition { name: "boom", effect: Effect::Read, description: "", run: |_, _| panic!("on purpose") };
-        let error = run(&tool, &Project::new(&[]).new_call(), "{}", false).err().unwrap();
+        let tool: ToolDefinition<Nothing, Nothing> = ToolDefinition {
+            about: crate::tools::About::new("boom", Effect::Read, ""),
+            run: |_, _| panic!("on purpose"),
+        };
+        let error = run(&tool, &Project::new(&[]).new_call(), "{}").err().unwrap();
         assert_eq!((error.code, &*error.to_string()), (Code::Internal, "boom hit a bug in mcp-files-rs: on purpose"));
     }
 }

@@ -39,7 +39,7 @@ impl Project {
 
     /// The reply, or the refusal.
     pub fn call(&self, tool: &str, arguments: Value) -> Result<String, String> {
-        let answer = registry::run(registry::find(tool).unwrap(), &self.new_call(), &arguments.to_string(), false);
+        let answer = registry::run(registry::find(tool).unwrap(), &self.new_call(), &arguments.to_string());
         answer.map(|answer| answer.text).map_err(|error| error.to_string())
     }
 

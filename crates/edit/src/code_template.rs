@@ -203,9 +203,9 @@ fn render(
             let start = new.text.len();
             new.copy(lines.text(), capture.span.clone(), inside.iter().rev());
             let is_exposed = !is_delimited(template, variable.range());
-            if capture.is_compound && is_exposed || capture.is_bare_list {
-                let is_due =
-                    capture.needs_brackets && is_exposed || capture.is_cast && template[copied..].starts_with('.');
+            if (capture.is_compound || capture.needs_brackets_before_dot) && is_exposed || capture.is_bare_list {
+                let is_due = capture.needs_brackets && is_exposed
+                    || capture.needs_brackets_before_dot && template[copied..].starts_with('.');
                 let operand = Operand { match_index, variable: Some(variable.start()) };
                 new.close_operand(operand, start, is_due || grouped.contains(&operand));
             }
@@ -219,7 +219,24 @@ fn render(
         }
         if found.is_operand && is_one_part(template) {
             let operand = Operand { match_index, variable: None };
-            new.close_operand(operand, 0, grouped.contains(&operand));
+            // The grammars accept these without parentheses, and the compilers do not.
+            let (before, after) =
+                (&lines.text()[..found.span.start], lines.text()[found.span.end..].trim_start_matches(' '));
+            let is_due = has_outer(template, " ")
+                && (template.contains(" as ") && after.starts_with(['.', '<'])
+                    || ["||", "&&"].iter().any(|it| template.contains(it))
+                        && (after.starts_with("??") || before.trim_end().ends_with("??")));
+            new.close_operand(operand, 0, is_due || grouped.contains(&operand));
+        }
+        // Two signs must not join into another, as `/` and `*` do.
+        let junction: String =
+            lines.text()[..found.span.start].chars().next_back().into_iter().chain(new.text.chars().next()).collect();
+        if ["/*", "//", "--", "++", "&&"].contains(&junction.as_str())
+            && !lines.text()[found.span.start..].starts_with(&junction[1..])
+        {
+            let mut spaced = Rendered { text: " ".to_owned(), operands: vec![] };
+            spaced.append(&new);
+            new = spaced;
         }
         done.push((found.span.clone(), new));
     }
@@ -234,10 +251,23 @@ fn is_delimited(template: &str, variable: Span) -> bool {
 
 /// False for nothing, and for several items or statements, which parentheses would turn into one.
 fn is_one_part(template: &str) -> bool {
+    !template.is_empty() && template == template.trim() && !template.starts_with("$$$") && !has_outer(template, ",;\n")
+}
+
+/// Whether one of `signs` stands outside all brackets.
+fn has_outer(template: &str, signs: &str) -> bool {
     let mut depth = 0;
-    let separates = |character: char| {
+    template.contains(|character: char| {
         depth += i32::from("([{".contains(character)) - i32::from(")]}".contains(character));
-        depth == 0 && ",;\n".contains(character)
-    };
-    !template.is_empty() && template == template.trim() && !template.starts_with("$$$") && !template.contains(separates)
+        depth == 0 && signs.contains(character)
+    })
+}
+
+/// Whether the template puts a capture that needs its place before one that stood before it.
+pub fn misplaces_argument(found: &CodeMatch, template: &str) -> bool {
+    let capture = |variable: regex::Match| found.captures.get(variable.as_str().trim_start_matches('$'));
+    let captures: Vec<_> = VARIABLE.find_iter(template).filter_map(capture).collect();
+    captures
+        .windows(2)
+        .any(|pair| pair[0].needs_its_place && !pair[1].needs_its_place && pair[1].span.start < pair[0].span.start)
 }

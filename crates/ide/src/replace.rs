@@ -7,23 +7,25 @@ use base::parallel;
 use base::text::lines::Lines;
 use base::text::pattern::Pattern;
 use base::text::reply::{listed, size};
-use edit::code_template::{check_variables, rewrite_code};
+use edit::code_template::{check_variables, misplaces_argument, rewrite_code};
 use edit::document::Document;
 use edit::rewrite::rewrite;
 use edit::template::RegexTemplate;
 use edit::{MAX_EDITED_BYTES, Splice};
-use index::search::scan::Search;
+use index::search::scan::{Hit, Search};
 use index::search::{grep, structural};
 use store::commit::history::MAX_WORKSPACE_BYTES;
 use store::commit::workspace_edit::{Rewrite, WorkspaceEdit, read_for_edit};
 use store::fs::paths::Resolved;
-use syntax::notebook::{is_notebook, marked_kind};
+use syntax::notebook::marked_kind;
 
 #[derive(Default)]
 pub struct Replacement {
     pub edit: WorkspaceEdit,
     /// The number of matches in each of the edit's rewrites.
     pub counts: Vec<usize>,
+    /// Some matches were left, and are listed in a remark.
+    pub has_left_some: bool,
 }
 
 impl Replacement {
@@ -47,19 +49,8 @@ pub fn by_text(search: &Search, pattern: &Pattern, template: &RegexTemplate, for
         );
     }
     let mut replacement = Replacement::default();
-    // What no file and no cell holds, a notebook's JSON may.
-    let is_raw = hits.is_empty();
-    let paths = if is_raw {
-        search.quiet(search.deadline).admitted_files(is_notebook)
-    } else {
-        hits.into_iter().map(|hit| hit.path).collect()
-    };
-    let paths: Vec<_> =
-        paths.into_iter().filter(|path| !is_raw || is_notebook(path.real()) && read_for_edit(path).is_ok()).collect();
-    let read =
-        |path: &Resolved| read_for_edit(path).map(|document| if is_raw { document.into_raw() } else { document });
-    for file in parallel::map(&paths, |path| {
-        search.deadline.check().and_then(|()| in_file(path, read(path)?, pattern, template))
+    for file in parallel::map(&hits, |Hit { path, .. }| {
+        search.deadline.check().and_then(|()| in_file(path, read_for_edit(path)?, pattern, template))
     }) {
         let (count, rewrite) = file?;
         replacement.add(count, rewrite);
@@ -109,6 +100,8 @@ pub fn by_syntax(search: &Search, pattern: &str, template: &str) -> Result<Repla
         for found in &file.found {
             let why = if found.has_loose_comment {
                 "a comment inside would be lost"
+            } else if misplaces_argument(found, template) {
+                "a keyword or spread argument would move"
             } else if found.is_whole_body && template.trim().is_empty() {
                 "it is the whole body of a statement"
             } else {
@@ -129,6 +122,7 @@ pub fn by_syntax(search: &Search, pattern: &str, template: &str) -> Result<Repla
         replacement.add(count - harmful.len(), Rewrite::of_reading(&file.path, &file.text, splices)?);
         Ok(())
     })?;
+    replacement.has_left_some = !left.is_empty();
     for (why, places) in left {
         search.remark(format!("Left for you to change, since {why}: {}", listed(places, 40)));
     }

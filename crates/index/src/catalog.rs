@@ -1,23 +1,20 @@
 //! The definitions of each file, with the terms in each part of each, for a ranked search.
 
-use std::collections::HashMap;
+use super::sized_cache::SizedCache;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use store::fs::stamps::FileVersion;
 
-use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::source::Source;
 use base::text::lines::Lines;
 use base::text::terms::{Splitter, Term, identifiers};
 use store::fs::read::read_found;
-use store::fs::stamps::ChangeStamp;
 use syntax::outline::{Kind, Symbol};
 
 const MAX_BYTES: usize = 120 << 20;
-/// A file that was written more lately could be written again within one tick of its clock.
-const SETTLING_TIME: Duration = Duration::from_millis(2500);
+
 /// A function inside another is listed on its own from this size on.
 const MIN_LOCAL_BYTES: usize = 240;
 const POSTINGS_IN_A_BUCKET: usize = 8;
@@ -245,67 +242,35 @@ impl FileTerms {
     }
 }
 
-/// What tells, without reading a file, that it is as it was.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Version {
-    pub length: u64,
-    modified: Option<SystemTime>,
-    stamp: Option<ChangeStamp>,
-}
-
-impl Version {
-    pub fn of(path: &Path) -> Option<Self> {
-        path.metadata().ok().map(|it| Self {
-            length: it.len(),
-            modified: it.modified().ok(),
-            stamp: ChangeStamp::of(&it),
-        })
-    }
-
-    fn is_settled(self) -> bool {
-        self.stamp.map_or_else(
-            || self.modified.and_then(|it| it.elapsed().ok()).is_some_and(|age| age > SETTLING_TIME),
-            ChangeStamp::is_settled,
-        )
-    }
-}
-
+#[derive(Clone)]
 struct Known {
     /// `None` if the file was too fresh for that to prove anything.
-    version: Option<Version>,
+    version: Option<FileVersion>,
     /// Its terms hold its path as replies show it.
-    shown: Box<str>,
+    shown: Arc<str>,
     terms: Arc<FileTerms>,
 }
 
 #[derive(Default)]
-pub struct Catalog(Mutex<(HashMap<PathBuf, Known>, usize)>);
+pub struct Catalog(SizedCache<PathBuf, Known, MAX_BYTES>);
 
 impl Catalog {
     /// `version` was taken before the call.
-    pub fn get(&self, path: &Path, shown: &str, version: Version) -> Option<Arc<FileTerms>> {
-        let (known, terms) =
-            self.0.lock().0.get(path).filter(|it| *it.shown == *shown).map(|it| (it.version, it.terms.clone()))?;
-        if known != Some(version) {
-            let settled = Some(version).filter(|it| it.is_settled());
-            read_found(path).filter(|text| xxh3_64(text.as_bytes()) == terms.hash)?;
-            self.0.lock().0.get_mut(path).filter(|it| Arc::ptr_eq(&it.terms, &terms))?.version = settled;
+    pub fn get(&self, path: &Path, shown: &str, version: FileVersion) -> Option<Arc<FileTerms>> {
+        let known = self.0.get(path).filter(|it| *it.shown == *shown)?;
+        if known.version != Some(version) {
+            let version = Some(version).filter(|it| it.is_settled());
+            read_found(path).filter(|text| xxh3_64(text.as_bytes()) == known.terms.hash)?;
+            self.0.insert(path.to_owned(), Known { version, ..known.clone() }, known.terms.bytes());
         }
-        Some(terms)
+        Some(known.terms)
     }
 
     /// The text of `source` was read before the call, so its version is left for the next look-up to confirm.
     pub fn insert(&self, source: &Source, splitter: &mut Splitter) -> Arc<FileTerms> {
         let terms = Arc::new(FileTerms::new(source, splitter));
-        let (files, bytes) = &mut *self.0.lock();
-        if *bytes > MAX_BYTES {
-            (*files, *bytes) = Default::default();
-        }
-        let old = files.insert(
-            source.path.real().to_owned(),
-            Known { version: None, shown: source.path.shown().into(), terms: terms.clone() },
-        );
-        *bytes = *bytes + terms.bytes() - old.map_or(0, |old| old.terms.bytes());
+        let known = Known { version: None, shown: source.path.shown().into(), terms: terms.clone() };
+        self.0.insert(source.path.real().to_owned(), known, terms.bytes());
         terms
     }
 }

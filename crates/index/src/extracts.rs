@@ -1,9 +1,8 @@
 //! The text of the documents that were read last, by their content, so that paging through one unpacks it once.
 
-use std::collections::VecDeque;
+use super::sized_cache::SizedCache;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_128;
 
 use base::error::Result;
@@ -14,11 +13,10 @@ use store::fs::paths::Resolved;
 use store::fs::read::read_bytes;
 use syntax::parser::Parser;
 
-/// The newest is kept whatever its size.
 const MAX_KEPT_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
-pub struct Extracts(Mutex<VecDeque<(u128, Arc<Extracted>)>>);
+pub struct Extracts(SizedCache<u128, Arc<Extracted>, MAX_KEPT_BYTES>);
 
 impl Extracts {
     /// A file that is plain text under a document's name, such as a pointer of Git LFS, gives that text.
@@ -30,19 +28,14 @@ impl Extracts {
             return Ok(Extracted { text: encoding.decode(&bytes).into_owned(), remarks: vec![] }.into());
         }
         let key = xxh3_128(&bytes);
-        if let Some((_, known)) = self.0.lock().iter().find(|(known, _)| *known == key) {
-            return Ok(known.clone());
+        if let Some(known) = self.0.get(&key) {
+            return Ok(known);
         }
         let outcome = parser
             .extract(&bytes)
             .map_err(|failure| failure.to_error(path).remark("It may be damaged, or too large once unpacked."))?;
         let extracted = Arc::new(outcome.map_err(|failure| failure.to_error(path))?);
-        let (mut kept, mut bytes) = (self.0.lock(), extracted.text.len());
-        kept.retain(|(_, older)| {
-            bytes += older.text.len() + 1000;
-            bytes <= MAX_KEPT_BYTES
-        });
-        kept.push_front((key, extracted.clone()));
+        self.0.insert(key, extracted.clone(), extracted.text.len() + 1000);
         Ok(extracted)
     }
 }

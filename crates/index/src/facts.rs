@@ -1,5 +1,6 @@
 //! What is known of a text, kept by its hash, so that nothing here can be stale or depend on a query.
 
+use super::sized_cache::SizedCache;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -16,9 +17,10 @@ use syntax::names::model::Names;
 use syntax::outline::Outline;
 use syntax::parser::{ParseFailure, Parser};
 
-const GENERATION_BYTES: usize = 20 << 20;
-/// One file's facts that are too large for a generation are kept, up to this size.
-const MAX_OVERSIZED_BYTES: usize = 128 << 20;
+const MAX_KEPT_BYTES: usize = 40 << 20;
+/// Larger facts of one file are not kept.
+const MAX_FILE_BYTES: usize = 128 << 20;
+const MAX_UNSTORED_BYTES: usize = 20 << 20;
 /// Calls that want a text of this size parsed take turns, so that all but the first find it known.
 const LARGE_TEXT_BYTES: usize = 2 << 20;
 /// A text that crashed or hung its parser is not tried again for this long. The machine may only have been busy.
@@ -44,50 +46,36 @@ impl Facts {
     }
 }
 
-/// Two generations: when the newer is full the older is dropped, and what is used moves to the newer.
 #[derive(Default)]
 struct Known {
-    newer: HashMap<u128, Facts>,
-    older: HashMap<u128, Facts>,
-    newer_bytes: usize,
-    oversized: Option<(u128, Facts)>,
-    failures: HashMap<u128, (ParseFailure, Instant)>,
+    facts: SizedCache<u128, Facts, MAX_KEPT_BYTES>,
+    failures: Mutex<HashMap<u128, (ParseFailure, Instant)>>,
 }
 
 impl Known {
-    fn get(&mut self, key: u128) -> Option<Result<Facts, ParseFailure>> {
-        if let Some(facts) = self.older.remove(&key) {
-            self.insert(key, facts);
-        }
-        let oversized = self.oversized.as_ref().filter(|(known, _)| *known == key).map(|(_, facts)| facts);
-        let failure = self.failures.get(&key).filter(|(_, since)| since.elapsed() < FAILURE_MEMORY);
-        self.newer.get(&key).or(oversized).cloned().map(Ok).or(failure.map(|(failure, _)| Err(failure.clone())))
+    fn get(&self, key: u128) -> Option<Result<Facts, ParseFailure>> {
+        let failure = || self.failures.lock().get(&key).cloned().filter(|(_, since)| since.elapsed() < FAILURE_MEMORY);
+        self.facts.get(&key).map(Ok).or_else(|| failure().map(|(failure, _)| Err(failure)))
     }
 
-    fn insert(&mut self, key: u128, facts: Facts) {
+    fn insert(&self, key: u128, facts: Facts) {
         let bytes = facts.bytes();
-        if bytes > GENERATION_BYTES {
-            self.oversized = (bytes <= MAX_OVERSIZED_BYTES).then_some((key, facts));
-            return;
+        if bytes <= MAX_FILE_BYTES {
+            self.facts.insert(key, facts, bytes);
         }
-        if self.newer_bytes + bytes > GENERATION_BYTES {
-            self.older = std::mem::take(&mut self.newer);
-            self.newer_bytes = 0;
-        }
-        self.newer_bytes += bytes;
-        self.newer.insert(key, facts);
     }
 
-    fn insert_failure(&mut self, key: u128, failure: &ParseFailure) {
+    fn insert_failure(&self, key: u128, failure: &ParseFailure) {
         if matches!(failure, ParseFailure::Crashed | ParseFailure::Panicked | ParseFailure::Hung) {
-            self.failures.retain(|_, (_, since)| since.elapsed() < FAILURE_MEMORY);
-            self.failures.insert(key, (failure.clone(), Instant::now()));
+            let mut failures = self.failures.lock();
+            failures.retain(|_, (_, since)| since.elapsed() < FAILURE_MEMORY);
+            failures.insert(key, (failure.clone(), Instant::now()));
         }
     }
 }
 
 pub struct FactsCache {
-    known: Mutex<Known>,
+    known: Known,
     large_turn: Mutex<()>,
     stored: Option<Arc<Cache>>,
     /// What the latest calls have parsed, and the bytes of that.
@@ -106,21 +94,21 @@ impl FactsCache {
     }
 
     fn get(&self, key: u128, may_be_stored: bool) -> Option<Result<Facts, ParseFailure>> {
-        let known = self.known.lock().get(key);
+        let known = self.known.get(key);
         known.or_else(|| {
             let facts: Facts = self.stored.as_ref().filter(|_| may_be_stored)?.load(&format!("{key:032x}"))?;
-            self.known.lock().insert(key, facts.clone());
+            self.known.insert(key, facts.clone());
             Some(Ok(facts))
         })
     }
 
     fn insert(&self, key: u128, facts: Facts, is_to_be_stored: bool) {
         let (unstored, bytes) = &mut *self.unstored.lock();
-        if is_to_be_stored && self.stored.is_some() && *bytes < GENERATION_BYTES {
+        if is_to_be_stored && self.stored.is_some() && *bytes < MAX_UNSTORED_BYTES {
             *bytes += facts.bytes();
             unstored.push((key, facts.clone()));
         }
-        self.known.lock().insert(key, facts);
+        self.known.insert(key, facts);
     }
 
     /// In the background. The few texts of an edit are passing versions, and are not stored.
@@ -160,7 +148,7 @@ impl FactsCache {
         let needle = needle.filter(|_| language.parse_cost > 1);
         let around = needle.map(|needle| needle.hits(text.as_bytes()).map(|hit| hit.start).collect());
         let parsed = parser.outline_around(language, text, around);
-        let (outline, is_partial) = parsed.inspect_err(|failure| self.known.lock().insert_failure(key, failure))?;
+        let (outline, is_partial) = parsed.inspect_err(|failure| self.known.insert_failure(key, failure))?;
         let outline = Arc::new(outline);
         if !is_partial {
             self.insert(key, Facts::Outline(outline.clone()), is_worth_storing(language, text));
@@ -176,7 +164,7 @@ impl FactsCache {
             _ => {}
         }
         let _timer = debug::Timer::start(|| format!("reading the names in {} bytes of {}", text.len(), language.name));
-        let names = parser.names(language, text).inspect_err(|failure| self.known.lock().insert_failure(key, failure));
+        let names = parser.names(language, text).inspect_err(|failure| self.known.insert_failure(key, failure));
         let names = Arc::new(names?);
         self.insert(key, Facts::Names(names.clone()), is_worth_storing(language, text));
         Ok(names)

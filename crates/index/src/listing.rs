@@ -85,6 +85,8 @@ fn next_version() -> u64 {
 pub type Segments = Vec<Option<Arc<Segment>>>;
 
 pub struct Listing {
+    /// No other listing has it.
+    pub number: u64,
     pub top: Folder,
     pub folders: BTreeMap<PathBuf, ListedFolder>,
     pub segments: Segments,
@@ -99,7 +101,16 @@ pub struct Listing {
 impl Listing {
     pub fn of(top: Folder, mut folders: BTreeMap<PathBuf, ListedFolder>, segments: Segments, rules: RuleCheck) -> Self {
         folders.values_mut().for_each(|folder| folder.number = next_version());
-        Self { top, folders, segments, rules, watcher: None, is_valid: true, wants_watcher: false }
+        Self {
+            number: next_version(),
+            top,
+            folders,
+            segments,
+            rules,
+            watcher: None,
+            is_valid: true,
+            wants_watcher: false,
+        }
     }
 
     /// With a `feed` it is watched, if it can be. `None` if the tree is too large.

@@ -110,6 +110,17 @@ impl Index {
         Some(trees.push_mut(tree).0.clone())
     }
 
+    /// Has the watcher that covers a folder, if there is one, put what it has heard in the feed. Returns its number.
+    pub(super) fn flush_watcher_of(&self, folder: &Folder) -> Option<u64> {
+        let trees: Vec<_> = self.trees.lock().iter().map(|(tree, _)| tree.clone()).collect();
+        trees.iter().find_map(|tree| {
+            let mut guard = tree.listing.write();
+            let listing = guard.as_mut().filter(|listing| folder.path.starts_with(&listing.top.path))?;
+            listing.sync();
+            (listing.is_watched() && listing.holds(folder)).then_some(listing.number)
+        })
+    }
+
     fn open(&self, top: Folder) -> (Arc<Tree>, NextTurn) {
         let mut listing = stored::load(&self.upkeep.cache, &top);
         listing.iter_mut().for_each(|listing| listing.wants_watcher = self.upkeep.feed.is_some());

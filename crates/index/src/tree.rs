@@ -29,7 +29,7 @@ pub struct Tree {
 }
 
 /// For a walk: the filters of a listing that can no longer stand in for it.
-pub struct Sieve<'a> {
+pub struct StoredFilters<'a> {
     tree: &'a Tree,
     segments: Segments,
     verdicts: Verdicts,
@@ -104,9 +104,13 @@ impl Tree {
         outdated.iter().any(|paths| !paths.is_empty())
     }
 
-    pub fn sieve(&self, bits: &Bits) -> Option<Sieve<'_>> {
+    pub fn stored_filters(&self, bits: &Bits) -> Option<StoredFilters<'_>> {
         let segments = self.listing.read().as_ref().filter(|_| !bits.is_nothing())?.segments.clone();
-        Some(Sieve { tree: self, verdicts: Verdicts::new(segments.iter().map(Option::as_deref), bits), segments })
+        Some(StoredFilters {
+            tree: self,
+            verdicts: Verdicts::new(segments.iter().map(Option::as_deref), bits),
+            segments,
+        })
     }
 
     pub fn bytes_in_memory(&self) -> usize {
@@ -118,7 +122,7 @@ impl Tree {
     }
 }
 
-impl Sieve<'_> {
+impl StoredFilters<'_> {
     /// Whether a file's metadata vouches for a filter that lacks what is sought.
     pub fn rules_out(&self, path: &Path) -> bool {
         let guard = self.tree.listing.read();

@@ -1,5 +1,6 @@
 //! Asks a server for a file's errors, and tells which errors a change of text causes.
 
+use base::text::new_items::new_items;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -57,19 +58,14 @@ fn problems(path: &Path, text: &str, items: &Value) -> Vec<Problem> {
 }
 
 /// Those of `now` that are none of `before`, though lines may have moved, or a message may name what was renamed.
-fn without_old(mut now: Vec<Problem>, mut before: Vec<Problem>) -> Vec<Problem> {
+fn without_old(now: Vec<Problem>, before: Vec<Problem>) -> Vec<Problem> {
     let likenesses: [fn(&Problem, &Problem) -> bool; 4] = [
         |one, other| one.message == other.message && one.code == other.code,
         |one, other| one.kind == other.kind && one.code == other.code,
         |one, other| one.message == other.message,
         |one, other| one.kind == other.kind && one.line == other.line && !one.kind.is_null(),
     ];
-    for is_like in likenesses {
-        now.retain(|new| {
-            before.iter().position(|old| is_like(new, old)).map(|index| before.swap_remove(index)).is_none()
-        });
-    }
-    now
+    new_items(now, before, &likenesses)
 }
 
 impl Server {

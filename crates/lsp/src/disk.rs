@@ -2,15 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use parking_lot::Mutex;
 
 use super::table::Row;
 use base::deadline::Deadline;
-use index::watcher::Watcher;
-use store::fs::stamps::ChangeStamp;
-use store::fs::walk::rules::Folder;
+use index::follower::Follower;
+use store::fs::stamps::FileVersion;
 use store::fs::walk::{self, EntryKind};
 
 /// The protocol's numbers.
@@ -21,23 +19,15 @@ pub enum Event {
     Deleted = 3,
 }
 
-#[derive(PartialEq)]
-struct Stamp(u64, Option<SystemTime>, Option<ChangeStamp>);
-
-fn stamp(path: &Path) -> Option<Stamp> {
-    path.metadata().ok().map(|it| Stamp(it.len(), it.modified().ok(), ChangeStamp::of(&it)))
-}
-
 pub struct Disk {
-    top: Folder,
-    files: HashMap<PathBuf, Stamp>,
-    /// Without one, every file's metadata is compared each time.
-    watcher: Option<Watcher>,
-    installed: Vec<Option<Stamp>>,
+    follower: Follower,
+    files: HashMap<PathBuf, FileVersion>,
+
+    installed: Vec<Option<FileVersion>>,
 }
 
 /// Installed packages are too many to follow, so only the places that an installation touches are.
-fn installed(root: &Path) -> Vec<Option<Stamp>> {
+fn installed(root: &Path) -> Vec<Option<FileVersion>> {
     let versions =
         root.join(".venv/lib").read_dir().into_iter().flatten().flatten().map(|it| it.path().join("site-packages"));
     let fixed = [
@@ -48,31 +38,30 @@ fn installed(root: &Path) -> Vec<Option<Stamp>> {
         "bun.lock",
         ".venv/Lib/site-packages",
     ];
-    fixed.iter().map(|name| root.join(name)).chain(versions).map(|path| stamp(&path)).collect()
+    fixed.iter().map(|name| root.join(name)).chain(versions).map(|path| FileVersion::of(&path)).collect()
 }
 
 impl Disk {
     /// `None` if time ran out.
-    pub fn new(top: Folder, row: &Row, deadline: &Deadline) -> Option<Self> {
-        let mut disk = Self { installed: installed(&top.path), top, files: HashMap::new(), watcher: None };
-        disk.compare_all(row, deadline)?;
+    pub fn new(follower: Follower, row: &Row, deadline: &Deadline) -> Option<Self> {
+        let mut disk = Self { installed: installed(&follower.top.path), follower, files: HashMap::new() };
+        disk.changes(row, deadline)?;
         Some(disk)
     }
 
     pub fn has_new_packages(&self) -> bool {
-        installed(&self.top.path) != self.installed
+        installed(&self.follower.top.path) != self.installed
     }
 
     /// `None` if time ran out.
     pub fn changes(&mut self, row: &Row, deadline: &Deadline) -> Option<Vec<(PathBuf, Event)>> {
-        let heard =
-            self.watcher.as_mut().and_then(Watcher::drain).filter(|heard| heard.iter().all(|change| !change.is_folder));
+        let heard = self.follower.take().filter(|heard| heard.iter().all(|change| !change.is_folder));
         let Some(heard) = heard else { return self.compare_all(row, deadline) };
         let mut paths: Vec<_> = heard.into_iter().map(|change| change.path).filter(|path| row.reads(path)).collect();
         paths.sort();
         paths.dedup();
         let event = |path: PathBuf| {
-            let event = match stamp(&path) {
+            let event = match FileVersion::of(&path) {
                 Some(now) => self.files.insert(path.clone(), now).map_or(Event::Created, |_| Event::Changed),
                 None => self.files.remove(&path).map(|_| Event::Deleted)?,
             };
@@ -82,25 +71,19 @@ impl Disk {
     }
 
     fn compare_all(&mut self, row: &Row, deadline: &Deadline) -> Option<Vec<(PathBuf, Event)>> {
-        self.watcher = None;
-        let (now, watcher) = (Mutex::new(HashMap::new()), Mutex::new(Watcher::new(&self.top.path)));
-        // A folder is watched before it is listed, so that no change falls between.
-        walk::entries(self.top.clone(), deadline, |(), path, kind| match kind {
-            EntryKind::File if row.reads(path) => now.lock().extend(stamp(path).map(|stamp| (path.to_owned(), stamp))),
-            EntryKind::Folder => {
-                let mut watcher = watcher.lock();
-                if watcher.as_mut().is_some_and(|watcher| !watcher.add(path)) {
-                    *watcher = None;
-                }
+        let now = Mutex::new(HashMap::new());
+        walk::entries(self.follower.top.clone(), deadline, |(), path, kind| {
+            if kind == EntryKind::File && row.reads(path) {
+                now.lock().extend(FileVersion::of(path).map(|version| (path.to_owned(), version)));
             }
-            _ => {}
         });
         if deadline.is_over() {
+            self.follower.lose_track();
             return None;
         }
         let mut before = std::mem::replace(&mut self.files, now.into_inner());
-        self.watcher = watcher.into_inner();
-        let event = |(path, now): (&PathBuf, &Stamp)| match before.remove(path) {
+
+        let event = |(path, now): (&PathBuf, &FileVersion)| match before.remove(path) {
             Some(old) => (old != *now).then(|| (path.clone(), Event::Changed)),
             None => Some((path.clone(), Event::Created)),
         };

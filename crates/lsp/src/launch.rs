@@ -28,13 +28,14 @@ pub struct Launch {
     pub settings: Value,
     /// The folders of its `PATH`, none of which is the workspace's.
     pub path: Vec<PathBuf>,
+    /// What the server will not know of the project.
+    pub caveat: Option<&'static str>,
 }
 
 impl Launch {
     /// A program on its `PATH`.
     pub fn find(&self, name: &str) -> Option<PathBuf> {
-        let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-        self.path.iter().map(|folder| folder.join(&name)).find(|file| file.is_file())
+        which::which_in(name, std::env::join_paths(&self.path).ok(), NEUTRAL_FOLDER).ok()
     }
 }
 
@@ -48,10 +49,9 @@ pub fn launches(row: &Row, own: &OwnPrograms, path: &OsStr, top: Option<&Path>) 
         std::env::split_paths(path).chain(own.node.iter().filter_map(|node| Some(node.parent()?.to_owned())));
     let folders: Vec<_> = with_node.filter(|folder| folder.is_absolute() && is_outside(folder)).collect();
     let on_path = |name: &String| {
-        let endings: &[_] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
         let files =
-            folders.iter().flat_map(|folder| endings.iter().map(move |ending| folder.join(format!("{name}{ending}"))));
-        files.filter(|file| file.is_file() && is_outside(file)).collect::<Vec<_>>()
+            which::which_in_all(name, std::env::join_paths(&folders).ok(), NEUTRAL_FOLDER).into_iter().flatten();
+        files.filter(|file| is_outside(file)).collect::<Vec<_>>()
     };
     let (programs, arguments) = match row.command.split_first() {
         Some((program, rest)) if program.contains(std::path::is_separator) => (vec![program.into()], rest),
@@ -70,7 +70,8 @@ pub fn launches(row: &Row, own: &OwnPrograms, path: &OsStr, top: Option<&Path>) 
             let mut beside = real.ancestors().map(|folder| folder.join("node_modules/typescript/lib/tsserver.js"));
             *unset = beside.find(|file| is_outside(file))?.to_str()?.into();
         }
-        Some(Launch { program, command, initialization_options, settings: row.settings.clone(), path: folders.clone() })
+        let (settings, path) = (row.settings.clone(), folders.clone());
+        Some(Launch { program, command, initialization_options, settings, path, caveat: None })
     };
     programs.into_iter().filter_map(launch).collect()
 }

@@ -1,5 +1,7 @@
 //! All the language servers of one process: started late, bounded in number and memory, and stopped when idle.
 
+use index::follower::Follower;
+use index::store::Index;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -139,6 +141,7 @@ pub struct Pool {
     own: OwnPrograms,
     config: Config,
     pub(super) sessions: Arc<Sessions>,
+    pub(super) index: Arc<Index>,
     /// The most recently used last.
     slots: Mutex<Vec<Slot>>,
     failures: Mutex<HashMap<(String, PathBuf), (Absence, Instant)>>,
@@ -156,9 +159,9 @@ fn top_for<'a>(resolver: &'a Resolver, file: &'a Path) -> &'a Path {
 }
 
 impl Pool {
-    pub fn new(mode: Mode, own: OwnPrograms, config: Config, sessions: Arc<Sessions>) -> Arc<Self> {
+    pub fn new(mode: Mode, own: OwnPrograms, config: Config, sessions: Arc<Sessions>, index: Arc<Index>) -> Arc<Self> {
         let (slots, failures, closing) = Default::default();
-        Arc::new(Self { mode, own, config, sessions, slots, failures, keeper: Once::new(), closing })
+        Arc::new(Self { mode, own, config, sessions, index, slots, failures, keeper: Once::new(), closing })
     }
 
     pub fn rows(&self) -> Result<Vec<Arc<Row>>> {
@@ -294,7 +297,13 @@ impl Pool {
                 let why = error.to_string();
                 return Err(Absence::Failed(format!("{} was not started: {}", row.name, why.trim_end_matches('.'))));
             }
-            match Server::start(row.clone(), root.clone(), launch, &self.sessions.guardian, &until) {
+            match Server::start(
+                row.clone(),
+                Follower::new(&self.index, root.clone()),
+                launch,
+                &self.sessions.guardian,
+                &until,
+            ) {
                 Ok(server) => {
                     let pool = Arc::downgrade(self);
                     self.keeper.call_once(|| _ = std::thread::Builder::new().spawn(move || keep(&pool)));

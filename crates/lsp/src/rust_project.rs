@@ -98,6 +98,10 @@ struct Dependency {
     is_for_tests: bool,
 }
 
+pub fn has_dependencies(metadata: &str) -> bool {
+    serde_json::from_str::<Metadata>(metadata).is_ok_and(|it| it.packages.iter().any(|it| !it.dependencies.is_empty()))
+}
+
 pub fn crates(metadata: &str) -> serde_json::Result<Vec<Value>> {
     let Metadata { packages, workspace_members, resolve } = serde_json::from_str(metadata)?;
     let resolved: HashMap<_, _> = resolve.iter().flat_map(|it| &it.nodes).map(|node| (&node.id, node)).collect();

@@ -16,9 +16,9 @@ use super::launch::{Launch, NEUTRAL_FOLDER};
 use super::positions::{Position, uri};
 use super::table::Row;
 use base::deadline::Deadline;
+use index::follower::Follower;
 use process::system::Guardian;
 use store::fs::read::read_found;
-use store::fs::walk::rules::Folder;
 
 /// The protocol's codes for a request that a change overtook, and that should be sent again.
 const OVERTAKEN: [i64; 3] = [-32800, -32801, -32802];
@@ -42,6 +42,8 @@ pub struct Server {
     pub(super) last_check: LastCheck,
     /// It has answered about a file, and so has loaded its project.
     pub is_warm: bool,
+    /// What it does not know of the project.
+    pub caveat: Option<&'static str>,
     /// The project that it was given at its start has changed since.
     has_old_project: bool,
 }
@@ -49,13 +51,13 @@ pub struct Server {
 impl Server {
     pub fn start(
         row: Arc<Row>,
-        top: Folder,
+        follower: Follower,
         mut launch: Launch,
         guardian: &Arc<Guardian>,
         deadline: &Deadline,
     ) -> Result<Self, Failure> {
-        let root = top.path.clone();
-        let disk = Disk::new(top, &row, deadline).ok_or(Failure::Late)?;
+        let root = follower.top.path.clone();
+        let disk = Disk::new(follower, &row, deadline).ok_or(Failure::Late)?;
         let settings = if launch.settings.is_null() {
             json!({ &row.name: launch.initialization_options })
         } else {
@@ -89,6 +91,7 @@ impl Server {
             last_check: LastCheck::default(),
             awaited_configs: HashSet::new(),
             is_warm: false,
+            caveat: launch.caveat,
             has_old_project: false,
         })
     }

@@ -1,5 +1,6 @@
 //! Which server each language would get, for `doctor`.
 
+use index::follower::Follower;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -37,7 +38,7 @@ impl Pool {
                 let found = format!("{}, at {}", row.name, launch.program.display());
                 Server::start(
                     row.clone(),
-                    root.clone(),
+                    Follower::new(&self.index, root.clone()),
                     launch,
                     &self.sessions.guardian,
                     &Deadline::default().within(PROBE_TIME),

@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use store::fs::read::read_found;
 
 use serde::Deserialize;
 use serde_json::json;
@@ -88,12 +89,36 @@ fn pin_rust(launch: &mut Launch, root: &Path, deadline: &Deadline) -> Result<()>
     let metadata = |options: &[&str]| {
         let mut cargo = own_program(launch, "cargo")?;
         cargo.args(["metadata", "--format-version=1", "--offline", "--manifest-path"]).arg(&manifest);
-        printed(cargo.args(options), deadline)
+        printed(cargo.args(options).args(vendored_sources(root)), deadline)
     };
     // With no lock file, or with packages that were never fetched, only the workspace's own crates are known.
-    let metadata = metadata(&["--locked", "--filter-platform", host]).or_else(|_| metadata(&["--no-deps"]))?;
+    let whole = metadata(&["--locked", "--filter-platform", host]);
+    let (is_partial, metadata) = (whole.is_err(), whole.or_else(|_| metadata(&["--no-deps"]))?);
+    if is_partial && rust_project::has_dependencies(&metadata) {
+        launch.caveat =
+            Some("Cargo could not load the dependencies offline, so their uses were not checked. Run cargo fetch.");
+    }
     let crates = rust_project::crates(&metadata)
         .map_err(|error| Error::new(Code::Unavailable, format!("cargo's metadata cannot be read: {error}")))?;
     launch.initialization_options["linkedProjects"] = json!([{ "sysroot": sysroot, "crates": crates }]);
     Ok(())
+}
+
+/// The arguments that give Cargo the project's `[source]` settings, which say where crates are and name no program.
+fn vendored_sources(root: &Path) -> Vec<String> {
+    let read = |folder: &Path| read_found(&folder.join(".cargo/config.toml"))?.parse::<toml_edit::DocumentMut>().ok();
+    let mut arguments = vec![];
+    for (folder, config) in root.ancestors().filter_map(|folder| Some((folder, read(folder)?))).take(1) {
+        for (name, source) in
+            config.get("source").and_then(|it| it.as_table_like()).into_iter().flat_map(|it| it.iter())
+        {
+            for key in ["replace-with", "directory", "git", "branch", "tag", "rev"] {
+                let Some(value) = source.get(key).and_then(|value| value.as_str()) else { continue };
+                let value =
+                    if key == "directory" { folder.join(value).display().to_string() } else { value.to_owned() };
+                arguments.push(format!("--config=source.{}.{key}={}", json!(name), json!(value)));
+            }
+        }
+    }
+    arguments
 }

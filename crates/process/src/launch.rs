@@ -42,16 +42,8 @@ pub struct Launched {
 }
 
 fn find_shell(shell: &str, path: &OsStr, cwd: &Path) -> Result<PathBuf> {
-    let folders = if shell.contains(std::path::is_separator) {
-        vec![cwd.to_owned()]
-    } else {
-        std::env::split_paths(path).chain(system::shell_folders()).collect()
-    };
-    let names = [shell.to_owned(), format!("{shell}{}", std::env::consts::EXE_SUFFIX)];
-    // A program from Windows' Store is a reparse point that cannot be followed.
-    let is_program =
-        |file: &PathBuf| file.is_file() || cfg!(windows) && file.symlink_metadata().is_ok_and(|it| !it.is_dir());
-    match folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).find(is_program) {
+    let folders = std::env::join_paths(std::env::split_paths(path).chain(system::shell_folders())).ok();
+    match which::which_in(shell, folders, cwd).ok() {
         Some(file) => Ok(file),
         None => fail!(NotFound, "Shell not found: {shell}. Leave shell out to use {}.", system::default_shell()),
     }

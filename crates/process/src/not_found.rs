@@ -16,12 +16,16 @@ static COMPLAINT: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(&wordings).ok()
 });
 
-/// Looks in `cwd` and the folders above it, as far as they are in the workspace.
-pub fn in_project(output: &str, cwd: &Path, workspace: &Path) -> Option<PathBuf> {
+/// The program that a command's output says was not found.
+pub fn program_in(output: &str) -> Option<&str> {
     if !["not found", "Unknown command", "not recognized"].iter().any(|words| output.contains(words)) {
         return None;
     }
-    let name = COMPLAINT.as_ref()?.captures(output)?.iter().skip(1).flatten().next()?.as_str();
+    Some(COMPLAINT.as_ref()?.captures(output)?.iter().skip(1).flatten().next()?.as_str())
+}
+
+/// Looks in `cwd` and the folders above it, as far as they are in the workspace.
+pub fn in_project(name: &str, cwd: &Path, workspace: &Path) -> Option<PathBuf> {
     let projects = cwd.ancestors().take_while(|folder| *folder == cwd || folder.starts_with(workspace));
     let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
     let folders = projects.flat_map(|project| FOLDERS.map(|folder| project.join(folder)));

@@ -73,7 +73,9 @@ impl Change<'_> {
         let moved: HashSet<_> = added.map(|index| diff.new.line(index + 1).trim()).collect();
         let is_lost = |index: &usize| {
             let line = old.line(index + 1);
-            !known[*index].mark.is_known() && !is_blank(line) && !moved.contains(line.trim())
+            !known[*index].mark.is_known()
+                && !is_blank(line)
+                && (known[*index].mark == Mark::Changed || !moved.contains(line.trim()))
         };
         let lost: Vec<_> = diff.changes.iter().flat_map(|run| run.old.clone()).filter(is_lost).collect();
         // Where the new text would bring back lines that another program has removed.
@@ -83,8 +85,14 @@ impl Change<'_> {
         let is_unasked = matches!(replaced, Replaced::File { is_meant: false });
         if gaps.is_empty() && (lost.is_empty() || !was_shown && !is_unasked) {
             if !self.dry_run {
-                let unread: Vec<_> = numbers.filter(|it| known[it - 1].mark != Mark::Seen).map(|it| it..=it).collect();
-                sights.mark(path.real(), old.text().as_bytes(), &[(Mark::Written, &unread)]);
+                // The client has sent the lines that stay, too.
+                let is_replaced = |number: &usize| {
+                    let next = diff.changes.partition_point(|run| run.old.end < *number);
+                    diff.changes.get(next).is_some_and(|run| run.old.start < *number)
+                };
+                let unread =
+                    numbers.filter(|it| known[it - 1].mark != Mark::Seen && !is_replaced(it)).map(|it| it..=it);
+                sights.mark(path.real(), old.text(), Mark::Written, unread);
             }
             return Ok(());
         }
@@ -111,7 +119,7 @@ impl Change<'_> {
         let (rows, shown) = show(path, old, &lost);
         // Calls that are already on their way have not seen this reply, but they were no less blind before it.
         if was_shown {
-            sights.mark(path.real(), old.text().as_bytes(), &[(Mark::Seen, &shown)]);
+            sights.mark(path.real(), old.text(), Mark::Seen, shown);
         }
         Err(Error::new(Code::Conflict, format!("{what} {why}, so it was not replaced.{rows}")).remark(way_out))
     }

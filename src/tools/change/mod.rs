@@ -3,6 +3,7 @@
 mod erasure;
 mod report;
 mod stale;
+mod syntax_errors;
 mod transaction;
 mod type_errors;
 

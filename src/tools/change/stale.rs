@@ -1,6 +1,7 @@
 //! Catches line numbers that no longer mean what the client takes them to.
 
 use super::transaction::Change;
+use crate::session::shown::Shown;
 use base::error::{Result, fail};
 use base::text::lines::Lines;
 use edit::lines::Target;
@@ -15,7 +16,7 @@ impl Change<'_> {
         } else if !call.connection.views.lock().is_fresh(path.real(), lines, modified(path.real()), target) {
             // The reply shows the lines anew, but calls that are already on their way have not seen it.
             call.shifts.add_all(path.real());
-            call.showed(path, lines.text(), &[target.shown_range(lines)]);
+            call.note_shown(Shown::of(path, lines.text()).located([target.shown_range(lines)]));
             "Those lines changed or moved since the file was last shown"
         } else {
             return Ok(());

@@ -1,16 +1,13 @@
 //! A call's way from its plan to the commit.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use parking_lot::Mutex;
 
 use super::report::{Changed, Outcome};
+use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::tools::Reply;
 use base::error::{Code, Error, Result, fail};
 use base::text::encoding::TextEncoding;
 use base::text::lines::Lines;
-use base::text::reply::{enforce_limit, length};
 use base::text::secrets;
 use edit::Edit;
 use edit::document::Document;
@@ -56,8 +53,7 @@ pub struct Change<'a> {
     credential_texts: Mutex<Vec<String>>,
     checks_types: bool,
     /// Notebooks are edited as their JSON, and not as their cells.
-    is_raw: AtomicBool,
-    has_read_cells: AtomicBool,
+    is_raw: bool,
 }
 
 impl<'a> Change<'a> {
@@ -71,8 +67,7 @@ impl<'a> Change<'a> {
             encoding: None,
             credential_texts: Mutex::default(),
             checks_types: true,
-            is_raw: false.into(),
-            has_read_cells: false.into(),
+            is_raw: false,
         }
     }
 
@@ -87,6 +82,10 @@ impl<'a> Change<'a> {
 
     pub fn dry_run(self, dry_run: Option<bool>) -> Self {
         Self { dry_run: dry_run.unwrap_or(false), ..self }
+    }
+
+    pub fn raw(self, raw: Option<bool>) -> Self {
+        Self { is_raw: raw.unwrap_or(false), ..self }
     }
 
     pub fn force(self, force: Option<bool>) -> Self {
@@ -132,34 +131,17 @@ impl<'a> Change<'a> {
                 remember(&mut call.connection.undoable.lock());
             }
         }
-        Ok((Outcome { call, summary, dry_run: self.dry_run, checks_types: self.checks_types }, extra))
+        let Self { dry_run, checks_types, writes_sent_text, .. } = *self;
+        Ok((Outcome { call, summary, dry_run, checks_types, writes_sent_text }, extra))
     }
 
     /// Commits the edit that `plan` returns, and replies with its diffs. `plan` may add remarks for the reply.
     pub fn apply(&self, plan: impl Fn(&mut Vec<String>) -> Result<WorkspaceEdit>) -> Result<Reply<Changed>> {
         let (outcome, (edit, remarks)) = self.commit(|steps| {
             let mut remarks = vec![];
-            let mut edit = plan(&mut remarks)
-                .or_else(|error| {
-                    // What a notebook's cells do not hold, its JSON may.
-                    if error.code != Code::NoMatch || !self.has_read_cells.load(Ordering::Relaxed) {
-                        return Err(error);
-                    }
-                    self.is_raw.store(true, Ordering::Relaxed);
-                    remarks.clear();
-                    plan(&mut remarks).map_err(|_| error)
-                })
-                .map_err(|error| self.without_values(error))?;
+            let mut edit = plan(&mut remarks).map_err(|error| self.without_values(error))?;
             edit.rewrites.iter().try_for_each(|rewrite| self.check_slips(rewrite))?;
-            let is_json = |it: &Rewrite| {
-                is_notebook(it.path.real()) && it.before.as_ref().is_some_and(|before| before.notebook.is_none())
-            };
-            remarks.extend(
-                edit.rewrites
-                    .iter()
-                    .any(is_json)
-                    .then(|| "This edits the notebook's JSON, and not its cells.".to_owned()),
-            );
+
             edit.rewrites.retain(Rewrite::changes_bytes);
             edit.lower(steps)?;
             Ok((edit, remarks))
@@ -172,18 +154,6 @@ impl<'a> Change<'a> {
             .lock()
             .iter()
             .fold(error, |error, text| Error::new(error.code, secrets::mask_quotations(&error.to_string(), text)))
-    }
-
-    /// A reply that starts with warnings, which take room from its diff and never from its undo id.
-    pub fn headed(&self, warnings: &[String], reply: String) -> String {
-        if warnings.is_empty() {
-            return reply;
-        }
-        let limit = self.call.workspace().reply_limit();
-        let head = enforce_limit(warnings.join("\n"), limit / 2);
-        let (body, closing) = reply.rsplit_once('\n').unwrap_or(("", &reply));
-        let body = enforce_limit(body.to_owned(), limit.saturating_sub(length(&head) + length(closing) + 2));
-        format!("{head}\n{body}\n{closing}")
     }
 
     /// The file, for a tool that edits by matching its text.
@@ -200,15 +170,7 @@ impl<'a> Change<'a> {
             document = reread;
         }
         self.credential_texts.lock().extend(secrets::is_credential_file(path.real()).then(|| document.text.clone()));
-        self.has_read_cells.fetch_or(document.notebook.is_some(), Ordering::Relaxed);
-        Ok(if self.is_raw.load(Ordering::Relaxed) { document.into_raw() } else { document })
-    }
-
-    /// In a notebook, line numbers count in whichever the client last saw: its cells, or else its JSON.
-    fn follow_shown_form(&self, path: &str) -> Result<()> {
-        let has_seen_cells = self.call.connection.shown_as_cells.lock().contains(self.call.resolve(path)?.real());
-        self.is_raw.store(!has_seen_cells, Ordering::Relaxed);
-        Ok(())
+        Ok(if self.is_raw { document.into_raw() } else { document })
     }
 
     pub fn edit(&self, path: &str, plan: impl Fn(&Resolved, &Lines) -> Result<Edit>) -> Result<Reply<Changed>> {
@@ -227,11 +189,6 @@ impl<'a> Change<'a> {
     }
 
     pub fn replace(&self, path: &str, request: Request) -> Result<Reply<Changed>> {
-        if request.line.is_some() {
-            self.follow_shown_form(path)?;
-        }
-        // Only in the JSON does a quote close a line after its line break.
-        self.is_raw.fetch_or(request.new.contains("\\n\",\n"), Ordering::Relaxed);
         self.edit(path, |path, lines| {
             if let Some(line) = request.line {
                 self.check_fresh(path, lines, Target { first: line, last: Some(line) })?;
@@ -241,6 +198,8 @@ impl<'a> Change<'a> {
                 Err(error) if has_output => {
                     Err(error.remark("Leave out the `--- Out:` lines, which are no part of a cell's source."))
                 }
+                Err(error) if error.code == Code::NoMatch && is_notebook(path.real()) && !self.is_raw => Err(error
+                    .remark("Only the notebook's cells were searched. To edit its JSON, use search_replace with raw.")),
                 outcome => Ok(outcome?.0),
             }
         })
@@ -253,7 +212,6 @@ impl<'a> Change<'a> {
         target: Target,
         plan: impl Fn(&Resolved, &Lines) -> Result<Edit>,
     ) -> Result<Reply<Changed>> {
-        self.follow_shown_form(path)?;
         self.edit(path, |path, lines| {
             self.check_fresh(path, lines, target)?;
             target.check(lines, path.shown())?;

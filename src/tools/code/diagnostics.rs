@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::place::context_of;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 use base::text::reply::{counted, listed};
 use lsp::diagnostics::Problem;
@@ -17,10 +18,13 @@ use syntax::language::Language;
 const MAX_INDIRECT_FILES: usize = 40;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "diagnostics",
-    effect: Effect::Read,
-    description: "Get type errors from the language server, with no build. By default for the files that you changed and \
+    about: About::new(
+        "diagnostics",
+        Effect::Read,
+        "Get type errors from the language server, with no build. By default for the files that you changed and \
         those that import them.",
+    ),
+
     run,
 };
 
@@ -73,11 +77,8 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         .map(|it| TypeError { path: show(&it.path), line: it.line, message: it.message, code: it.code })
         .collect();
 
-    let mut page = call.page();
-    let shown = errors
-        .iter()
-        .take_while(|it| page.try_row(&format!("{}:{}: {}\n    {}", it.path, it.line, it.message, it.code)))
-        .count();
+    let mut reply = Reply::new(call);
+    let shown = reply.fill(&errors, |it| format!("{}:{}: {}\n    {}", it.path, it.line, it.message, it.code)).len();
     let mut summary = vec![match checked {
         _ if files.is_empty() && paths.is_empty() => {
             "You have changed no source file, so none was checked. Name paths to check.".to_owned()
@@ -95,9 +96,9 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     );
     summary.extend(caveats);
     remarks.splice(0..0, summary);
-    page.remarks(&remarks);
+    reply.notes(&remarks);
     let not_checked = unchecked.values().flatten().map(|path| show(path)).collect();
-    Ok(Reply { text: page.finish(), data: Output { errors, checked, not_checked, remarks } })
+    Ok(reply.with(Output { errors, checked, not_checked, remarks }))
 }
 
 fn is_source(call: &Call, path: &Path) -> bool {
@@ -184,7 +185,7 @@ fn check(call: &Call, files: &[PathBuf]) -> Result<Report> {
                     .push(path.to_path_buf()),
             }
         }
-        report.caveats.extend(server.row.caveat.clone());
+        report.caveats.extend(server.row.caveat.clone().into_iter().chain(server.caveat.map(str::to_owned)));
         if let Some((config, fault)) = server.rejected_config(paths[0]) {
             let next = rows
                 .iter()

@@ -1,5 +1,7 @@
 //! Lays definitions out in one reply: as many whole ones as fit, and the start of those that do not.
 
+use crate::reply::{Reply, marked};
+use crate::session::shown::Shown;
 use std::collections::{HashMap, HashSet};
 
 use schemars::JsonSchema;
@@ -119,10 +121,12 @@ pub fn render(
     is_optimized: bool,
     after: &str,
     remarks: &[String],
-) -> (String, Vec<Excerpt>) {
-    let mut page = call.page();
-    let room =
-        page.room().saturating_sub(remarks.iter().skip(2).map(|remark| length(remark) + 5).sum()).max(page.room() / 2);
+) -> Reply<Vec<Excerpt>> {
+    let mut reply = Reply::new(call);
+    let room = reply
+        .room()
+        .saturating_sub(remarks.iter().skip(2).map(|remark| length(remark) + 5).sum())
+        .max(reply.room() / 2);
     let room = room.saturating_sub(length(after)).max(room / 4);
     let mut blocks: Vec<Block> = vec![];
     let mut shown = HashSet::new();
@@ -199,25 +203,25 @@ pub fn render(
         let last_shown =
             if is_whole { excerpt.end_line } else { excerpt.start_line + excerpt.code.matches('\n').count() };
         shown_lines.entry(excerpt.path.clone()).or_default().push(excerpt.start_line..=last_shown);
-        page.row(&header(excerpt.start_line, excerpt.end_line, &excerpt.path));
-        page.row(&excerpt.code);
-        page.remarks(&*remarks);
+        reply.row(header(excerpt.start_line, excerpt.end_line, &excerpt.path));
+        reply.row(&excerpt.code);
+        remarks.iter().for_each(|remark| reply.row(marked(remark)));
     }
     if !left_out.is_empty() {
-        page.remark(format!("No room for {}. Ask for fewer at a time.", listed(left_out, 8)));
+        reply.row(marked(format!("No room for {}. Ask for fewer at a time.", listed(left_out, 8))));
     }
     let sources = found.iter().flat_map(|definitions| &definitions.best).map(|definition| &definition.source);
     for source in sources {
         if let Some(lines) = shown_lines.remove(source.path.shown()) {
             let (whole, abridged) = if is_optimized { kept_by_optimizing(source, &lines) } else { (lines, vec![]) };
-            call.read_out(&source.path, &source.text, &whole, &abridged);
+            reply.shown.push(Shown::of(&source.path, &source.text).whole(whole).abridged(abridged));
         }
     }
     if !after.is_empty() {
-        page.row(after);
+        reply.row(after);
     }
-    page.remarks(remarks);
-    (page.finish(), blocks.into_iter().map(|block| block.excerpt).collect())
+    reply.notes(remarks);
+    reply.with(blocks.into_iter().map(|block| block.excerpt).collect())
 }
 
 /// Of the lines in `ranges`: those that `optimize` shows whole, and those that it drops or shortens.

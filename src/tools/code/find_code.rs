@@ -1,12 +1,17 @@
+use crate::session::shown::Shown;
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::{Habit, habit};
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use base::text::lines::Lines;
 use base::text::reply::{counted, header, length, shorten};
@@ -18,6 +23,7 @@ use index::search::relevance::score::rank;
 use store::fs::read::read_found;
 use syntax::outline::Kind;
 
+const RANKING_CAVEAT: &str = "Ranked by shared words, so the answer may be none of these.";
 const DEFAULT_LIMIT: usize = 10;
 /// A caller who asks for more wants a longer reply.
 const MAX_SHORT_LIMIT: usize = 20;
@@ -27,11 +33,26 @@ const NEAR_NAMED_LINES: usize = 8;
 const MAX_LINE_CHARACTERS: usize = 160;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "find_code",
-    effect: Effect::Read,
-    description: "Find definitions without knowing their names, best first, the first few with source. Start a task with it.",
+    about: About {
+        is_lean: true,
+        searches_folders: true,
+        aliases: ALIASES,
+        habits: &[HABITS],
+        ..About::new("find_code", Effect::Read, DESCRIPTION)
+    },
+
     run,
 };
+
+const DESCRIPTION: &str =
+    "Find definitions without knowing their names, best first, the first few with source. Start a task with it.";
+
+const ALIASES: &[Alias] = &[alias("codebase_search"), alias("semantic_search")];
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["pattern", "question"], Same(&["query"])),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -82,7 +103,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         .map(|it| (&corpus.files[it.file].0, &corpus.files[it.file].1.entries[it.entry]))
         .collect();
 
-    let mut page = if limit <= MAX_SHORT_LIMIT { call.short_page() } else { call.page() };
+    let mut reply = if limit <= MAX_SHORT_LIMIT { Reply::brief(call) } else { Reply::new(call) };
     let with_source = if offset == 0 { WITH_SOURCE.min(wanted.len()) } else { 0 };
     let mut results = vec![];
     for (index, (path, entry)) in wanted.iter().enumerate() {
@@ -90,16 +111,16 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         let lines = Lines::new(&text);
         let kept_for_rows = (wanted.len() - with_source).min(MAX_SHORT_LIMIT) * 150;
         let room =
-            if index < with_source { page.room().saturating_sub(kept_for_rows) / (with_source - index) } else { 0 };
+            if index < with_source { reply.room().saturating_sub(kept_for_rows) / (with_source - index) } else { 0 };
         if room > 400 && entry.end_line <= lines.count() {
             let shown =
                 telling_lines(&question, path.shown(), &lines, entry, room - length(path.shown()).min(200) - 100);
-            page.row(&header(entry.start_line, entry.end_line, path.shown()));
-            page.row(&excerpt(&lines, entry, &shown));
-            call.read_out(path, &text, &shown, &[]);
+            reply.row(header(entry.start_line, entry.end_line, path.shown()));
+            reply.row(excerpt(&lines, entry, &shown));
+            reply.shown.push(Shown::of(path, &text).whole(shown));
         } else {
             let head = if entry.line <= lines.count() { lines.line(entry.line).trim() } else { "" };
-            if !page.try_row(&format!(
+            if !reply.try_row(&format!(
                 "{path}:{}-{} {}: {}",
                 entry.start_line,
                 entry.end_line,
@@ -121,20 +142,18 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         });
     }
     let next = offset + results.len();
-    let mut remarks = vec![match ranked.len() {
-        0 => format!(
+    match ranked.len() {
+        0 => reply.note(format!(
             "No definition in {} has any of these words. search_code also reads prose, data and other languages.",
             search.scope
-        ),
-        total if offset >= total => format!("There are only {}.", counted(total, "result")),
-        total if next < total => {
-            format!("Ranked by shared words, so the answer may be none of these. More with offset={next}.")
-        }
-        _ => "Ranked by shared words, so the answer may be none of these.".to_owned(),
-    }];
-    remarks.extend(corpus.remarks.iter().cloned().chain(search.remarks()));
-    page.remarks(&remarks);
-    Ok(Reply { text: page.finish(), data: Output { results, remarks } })
+        )),
+        total if offset >= total => reply.note(format!("There are only {}.", counted(total, "result"))),
+        total if next < total => reply.read_on(RANKING_CAVEAT, format!("offset={next}")),
+        _ => reply.note(RANKING_CAVEAT),
+    }
+    reply.notes(corpus.remarks.iter().cloned().chain(search.remarks()));
+    let remarks = reply.remarks();
+    Ok(reply.with(Output { results, remarks }))
 }
 
 /// All of a definition that fits. Otherwise its first line, and the run of lines with most of the question's words,

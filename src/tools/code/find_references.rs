@@ -1,3 +1,8 @@
+use crate::session::shown::Shown;
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::Meaning::Unclear;
+use crate::tools::habits::{Habit, habit};
 use std::cell::LazyCell;
 use std::time::Duration;
 
@@ -5,10 +10,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::reference_rows::{Reference, Rows};
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
 use crate::tools::place::{context_of, line_in_file};
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use base::text::lines::Lines;
 use base::text::reply::{counted, listed};
@@ -31,12 +37,27 @@ const ANALYSIS_TIME: Duration = Duration::from_secs(35);
 const FEW_HOLDERS: usize = 40;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "find_references",
-    effect: Effect::Read,
-    description: "Find the uses of a symbol in code, by scopes, imports and written types; uses that may be another's are \
-        marked unknown. Each line gives path:line, the kind of use and the enclosing symbol.",
+    about: About {
+        is_lean: true,
+        searches_folders: true,
+        aliases: ALIASES,
+        habits: &[HABITS],
+        ..About::new("find_references", Effect::Read, DESCRIPTION)
+    },
+
     run,
 };
+
+const DESCRIPTION: &str = "Find the uses of a symbol in code, by scopes, imports and written types; uses that may be another's are \
+        marked unknown. Each has its kind and its enclosing symbol.";
+
+const ALIASES: &[Alias] = &[alias("find_referencing_symbols")];
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["file_path", "file", "relative_path"], Unclear("To search only there, give root_dir. To say which symbol is meant, give at=path:line.")),
+    habit(&["name", "symbol", "symbol_name"], Same(&["name", "symbol", "symbols"])),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -44,7 +65,7 @@ pub struct Input {
     symbol: String,
     /// Folder, file or glob (default: the workspace)
     root_dir: Option<String>,
-    /// Uses to skip, to read on after a cut
+    /// Uses to skip
     offset: Option<i64>,
     /// path:line where the name is used; reaches locals
     at: Option<String>,
@@ -85,8 +106,8 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         analyzer.files.read_every_holder_of(word_of(&query));
     }
 
-    let mut page = call.page();
-    let mut rows = Rows::new(offset, page.room());
+    let mut reply = Reply::new(call);
+    let mut rows = Rows::new(offset, reply.room());
     let chosen = match at {
         Some((path, line)) => Some((analyzer.entity_at(&path, line, &query)?, true)),
         None => choose(&analyzer, &search.scope, &query),
@@ -100,18 +121,17 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         None => by_name(&search, query.bare_name(), None, &mut rows),
     };
     let total = rows.total();
-    let shown: Vec<_> =
-        rows.kept.into_iter().take(limit).take_while(|reference| page.try_row(&reference.row())).collect();
+    let shown = reply.fill(rows.kept.into_iter().take(limit), Reference::row);
     for (path, text) in &rows.texts {
         let lines: Vec<_> = shown.iter().filter(|it| it.path == path.shown()).map(|it| it.line..=it.line).collect();
         if !lines.is_empty() {
-            call.showed(path, text, &lines);
+            reply.shown.push(Shown::of(path, text).located(lines));
         }
     }
     let next = offset + shown.len();
     if next < total {
         let cut = if shown.len() == limit { "limit" } else { "the reply limit" };
-        remarks.push(format!("Cut at {cut}. Read on with offset={next}, or narrow root_dir."));
+        reply.read_on(format!("Cut at {cut}."), format!("offset={next}, or narrow root_dir."));
     }
     remarks.extend(call.absence_remark(&analyzer).filter(|_| shown.iter().any(|it| it.unknown.is_some())));
     if unparsed > 0 {
@@ -121,8 +141,9 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         remarks.push(format!("Syntax errors may hide uses in {}.", listed(broken, 3)));
     }
     remarks.extend(if matches!(chosen, Some((_, true))) { context.remarks() } else { search.remarks() });
-    page.remarks(&remarks);
-    Ok(Reply { text: page.finish(), data: Output { references: shown, total, remarks } })
+    reply.notes(remarks);
+    let remarks = reply.remarks();
+    Ok(reply.with(Output { references: shown, total, remarks }))
 }
 
 /// The likeliest symbol of that name, and whether it is the only one. Those in `scope` hide the others.

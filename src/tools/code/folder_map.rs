@@ -1,5 +1,6 @@
 //! `structure` on a folder: lays the ranked files out within the reply limit.
 
+use crate::reply::Reply;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
@@ -61,17 +62,12 @@ fn collapsed(call: &Call, root: &Resolved, files: &[MappedFile], room: usize) ->
     listed(&names, fitting.max(1))
 }
 
-pub fn render(
-    call: &Call,
-    root: &Resolved,
-    typed: &str,
-    offset: usize,
-) -> Result<(String, Vec<FileEntry>, Vec<String>)> {
+pub fn render(call: &Call, root: &Resolved, typed: &str, offset: usize) -> Result<Reply<Vec<FileEntry>>> {
     let search = call.search(&[typed.to_owned()], None)?;
     let map = map::map(&search);
-    let (files, mut page) = (&map.files[offset.min(map.files.len())..], call.short_page());
+    let (files, mut reply) = (&map.files[offset.min(map.files.len())..], Reply::brief(call));
     if offset == 0 {
-        folder_purpose::rows(call, root.real(), files, page.room() / 3).iter().for_each(|row| page.row(row));
+        folder_purpose::rows(call, root.real(), files, reply.room() / 3).iter().for_each(|row| reply.row(row));
     }
     let fitting = |most: usize, room: usize| {
         let sizes = files.iter().scan(0, |used, file| {
@@ -80,32 +76,27 @@ pub fn render(
         });
         sizes.take_while(|&used| used < room).count()
     };
-    let whole = SYMBOLS_PER_FILE.into_iter().find(|&most| fitting(most, page.room()) == files.len());
-    let (most, folder_room) = (whole.unwrap_or(SYMBOLS_PER_FILE[2]), page.room() / 6);
-    let mut count = if whole.is_some() { files.len() } else { fitting(most, page.room() - folder_room).max(1) };
+    let whole = SYMBOLS_PER_FILE.into_iter().find(|&most| fitting(most, reply.room()) == files.len());
+    let (most, folder_room) = (whole.unwrap_or(SYMBOLS_PER_FILE[2]), reply.room() / 6);
+    let mut count = if whole.is_some() { files.len() } else { fitting(most, reply.room() - folder_room).max(1) };
     // In a folder too large to show, a file with nothing to say of it is not worth a row.
     if whole.is_none() && !files[0].symbols.is_empty() {
         count = count.min(files.iter().take_while(|file| !file.symbols.is_empty()).count());
     }
     let (shown, rest) = files.split_at(count);
-    shown.iter().for_each(|file| page.row(&row(file, most)));
+    shown.iter().for_each(|file| reply.row(row(file, most)));
 
-    let mut remarks = vec![];
     if files.is_empty() {
-        remarks.push(format!("{root} has {}.", counted(map.files.len(), "text file")));
+        reply.note(format!("{root} has {}.", counted(map.files.len(), "text file")));
     } else if !rest.is_empty() {
         let folders = collapsed(call, root, rest, folder_room);
-        remarks.push(format!(
-            "{} not shown. Open a folder with structure, or read on with offset={}: {folders}",
-            counted(rest.len(), "file"),
-            offset + count
-        ));
+        let summary = format!("{} not shown: {folders}. Open a folder with structure.", counted(rest.len(), "file"));
+        reply.read_on(summary, format!("offset={}", offset + count));
     }
-    remarks.extend(map.remark.into_iter().chain(search.remarks()));
-    page.remarks(&remarks);
+    reply.notes(map.remark.into_iter().chain(search.remarks()));
     let entries = shown.iter().map(|file| FileEntry {
         path: file.path.to_string(),
         symbols: file.symbols.iter().take(most).cloned().collect(),
     });
-    Ok((page.finish(), entries.collect(), remarks))
+    Ok(reply.with(entries.collect()))
 }

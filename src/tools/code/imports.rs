@@ -1,17 +1,21 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::overview::{Input, Overview, Shown};
+use super::overview::{Input, Overview};
+use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 use base::text::lines::Lines;
 use index::source::NoGrammar;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "imports",
-    effect: Effect::Read,
-    description: "List a file's import, require, use or include statements, with their lines.",
+    about: About::new(
+        "imports",
+        Effect::Read,
+        "List a file's import, require, use or include statements, with their lines.",
+    ),
+
     run,
 };
 
@@ -34,7 +38,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     let source = &call.source(&call.resolve(&input.path)?, NoGrammar::Refuse)?;
     let lines = &Lines::new(&source.text);
     let spans: Vec<_> = source.outline.imports.iter().collect();
-    let Shown { text, items, remarks } = Overview { call, source, lines, offset: input.offset }.page(
+    let reply = Overview { call, source, lines, offset: input.offset }.page(
         "imports",
         &spans,
         vec![],
@@ -46,5 +50,6 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
             (format!("{start_line}: {code}"), Import { start_line, end_line, code })
         },
     )?;
-    Ok(Reply { text, data: Output { path: source.path.to_string(), imports: items, remarks } })
+    let remarks = reply.remarks();
+    Ok(reply.map(|items| Output { path: source.path.to_string(), imports: items, remarks }))
 }

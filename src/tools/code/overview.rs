@@ -1,5 +1,7 @@
 //! What `structure`, `skeleton` and `imports` share: one file, shown as rows, a page at a time.
 
+use crate::reply::Reply;
+use crate::session::shown::Shown;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +10,7 @@ use crate::tools::arguments::at_least;
 use base::error::{Result, fail};
 use base::text::Span;
 use base::text::lines::Lines;
-use base::text::reply::{length, shorten};
+use base::text::reply::length;
 use index::source::Source;
 use syntax::outline::{Kind, Symbol};
 
@@ -39,12 +41,6 @@ impl SymbolRow {
     }
 }
 
-pub struct Shown<Item> {
-    pub text: String,
-    pub items: Vec<Item>,
-    pub remarks: Vec<String>,
-}
-
 pub struct Overview<'a> {
     pub call: &'a Call,
     pub source: &'a Source,
@@ -58,8 +54,8 @@ impl Overview<'_> {
         &self,
         mut symbols: Vec<&Symbol>,
         row: impl Fn(&Symbol) -> (String, Item),
-    ) -> Result<Shown<Item>> {
-        let room = self.call.page().room();
+    ) -> Result<Reply<Vec<Item>>> {
+        let room = Reply::new(self.call).room();
         let fits = |depth: usize| {
             let mut used = 0;
             symbols.iter().filter(|symbol| self.source.outline.depth(symbol) <= depth).all(|symbol| {
@@ -86,37 +82,28 @@ impl Overview<'_> {
         &self,
         noun: &str,
         all: &[Each],
-        mut remarks: Vec<String>,
+        remarks: Vec<String>,
         span_of: impl Fn(&Each) -> Span,
         row: impl Fn(&Each) -> (String, Item),
-    ) -> Result<Shown<Item>> {
+    ) -> Result<Reply<Vec<Item>>> {
         let (offset, path) = (at_least("offset", self.offset, 0, 0)?, &self.source.path);
         if offset > 0 && offset >= all.len() {
             fail!(InvalidArgument, "offset {offset} is past the end: {path} has {} {noun}.", all.len());
         }
-        let mut page = self.call.page();
-        let mut items = vec![];
-        for (text, item) in all[offset..].iter().map(row) {
-            if !page.try_row(&text) {
-                if !items.is_empty() {
-                    break;
-                }
-                page.row(&shorten(&text, page.room()));
-            }
-            items.push(item);
-        }
-        let next = offset + items.len();
+        let mut reply = Reply::new(self.call);
+        let rows = all.iter().map(row);
+        let rows =
+            reply.page(rows, (offset, usize::MAX), |(text, _)| text.clone(), |more| format!("{more} more {noun}."));
+        let next = offset + rows.len();
         // A row vouches for where its entry starts and ends, and not for the lines between.
         let ends = all[offset..next].iter().map(|each| self.lines.numbers_of(&span_of(each)));
-        let shown: Vec<_> = ends.flat_map(|(first, last)| [first..=first, last..=last]).collect();
-        self.call.showed(path, &self.source.text, &shown);
+        let shown = ends.flat_map(|(first, last)| [first..=first, last..=last]);
+        reply.shown.push(Shown::of(path, &self.source.text).located(shown));
+        reply.notes(remarks);
         if all.is_empty() {
-            remarks.push(format!("No {noun} in {path}."));
-        } else if next < all.len() {
-            remarks.push(format!("{} more {noun}. Read on with offset={next}", all.len() - next));
+            reply.note(format!("No {noun} in {path}."));
         }
-        remarks.extend(self.source.caveat(self.lines, 1, usize::MAX));
-        page.remarks(&remarks);
-        Ok(Shown { text: page.finish(), items, remarks })
+        reply.notes(self.source.caveat(self.lines, 1, usize::MAX));
+        Ok(reply.with(rows.into_iter().map(|(_, item)| item).collect()))
     }
 }

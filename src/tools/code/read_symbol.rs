@@ -1,3 +1,6 @@
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::{Habit, habit};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -5,9 +8,10 @@ use super::definitions_at::definitions_at;
 use super::excerpts::{self, Excerpt};
 use super::in_dependencies;
 use super::related::{Edge, related};
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Code, Error, Result, fail};
 use base::text::lines::Lines;
 use base::text::reply::{counted, enforce_limit};
@@ -23,12 +27,26 @@ const MAX_NAMES: usize = 100;
 const MAX_SUGGESTED_MISSES: usize = 3;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "read_symbol",
-    effect: Effect::Read,
-    description: "Read definitions by name (functions, classes, methods, types, constants, config keys) from anywhere \
-        in the workspace or its dependencies, with their exact lines. Use it instead of searching and then reading whole files.",
+    about: About {
+        is_lean: true,
+        searches_folders: true,
+        aliases: ALIASES,
+        habits: &[HABITS],
+        ..About::new("read_symbol", Effect::Read, DESCRIPTION)
+    },
+
     run,
 };
+
+const DESCRIPTION: &str = "Read definitions by name (functions, classes, methods, types, constants, config keys) from anywhere \
+        in the workspace or its dependencies, with their exact lines. Use it instead of searching and then reading whole files.";
+
+const ALIASES: &[Alias] = &[alias("find_symbol")];
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["name", "symbol", "symbol_name"], Same(&["name", "symbol", "symbols"])),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -142,8 +160,8 @@ fn reply(
         edges.extend(more_edges);
     }
     let after = enforce_limit(rows.join("\n"), call.workspace().reply_limit() / 2);
-    let (text, definitions) = excerpts::render(call, found, input.optimize.unwrap_or(false), &after, &remarks);
-    Ok(Reply { text, data: Output { definitions, missing, remarks, related: edges } })
+    let reply = excerpts::render(call, found, input.optimize.unwrap_or(false), &after, &remarks);
+    Ok(reply.map(|definitions| Output { definitions, missing, remarks, related: edges }))
 }
 
 pub fn not_found(query: &Query, place: &dyn std::fmt::Display, near: &[String]) -> Error {

@@ -1,15 +1,25 @@
+use crate::session::shown::Shown;
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::Converted;
+use crate::tools::habits::Meaning::Ignored;
+use crate::tools::habits::Meaning::OnlyAs;
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::Meaning::Unclear;
+use crate::tools::habits::common::MATCHING;
+use crate::tools::habits::convert;
+use crate::tools::habits::{Habit, habit};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::session::views;
 use crate::tools::arguments::at_least;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 use base::text::Span;
 use base::text::lines::Lines;
 use base::text::pattern::Pattern;
-use base::text::reply::{Page, counted, shorten};
+use base::text::reply::{counted, shorten};
 use index::search::grep::{self, Row};
 use index::search::{documents, near_matches, structural};
 use store::fs::paths::Resolved;
@@ -19,12 +29,45 @@ const MAX_MATCH_LINES: usize = 8;
 const MAX_CONTEXT: usize = 100;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "search_code",
-    effect: Effect::Read,
-    description: "Search file contents, skipping ignored files. Returns path:line:text. For a definition prefer \
-        read_symbol, and for a name's uses find_references.",
+    about: About {
+        is_lean: true,
+        searches_folders: true,
+        aliases: ALIASES,
+        habits: &[HABITS, MATCHING],
+        ..About::new("search_code", Effect::Read, DESCRIPTION)
+    },
+
     run,
 };
+
+const DESCRIPTION: &str = "Search file contents, skipping ignored files. Returns path:line:text. For a definition prefer \
+        read_symbol, and for a name's uses find_references.";
+
+const ALIASES: &[Alias] = &[
+    alias("grep").implying("mode", "regex"),
+    alias("grep_search").implying("mode", "regex"),
+    alias("grep_files").implying("mode", "regex"),
+    alias("search_file_content").implying("mode", "regex"),
+    alias("search_for_pattern").implying("mode", "regex"),
+    alias("start_search").implying("mode", "regex").advising("For names of files, call search_files."),
+    alias("find_in_file"),
+];
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["-i", "case_insensitive"], Same(&["ignore_case"])),
+    habit(&["case_sensitive"], Converted(convert::case_sensitive)),
+    habit(&["-C", "context_lines"], Same(&["context"])),
+    habit(&["-A", "-B", "after", "before"], Converted(convert::context_on_one_side)),
+    habit(&["output_mode"], Converted(convert::output_mode)),
+    habit(&["names_only", "files_only", "-l"], Converted(convert::names_only)),
+    habit(&["-n", "line_numbers", "-o"], Ignored),
+    habit(&["multiline"], OnlyAs("false", "With mode=regex, \\n and [\\s\\S] cross lines, and so does . after (?s).")),
+    habit(&["max_matches_per_file"], Unclear("Give limit, or output=files for one row a file.")),
+    habit(&["no_ignore"], OnlyAs("false", "Name an ignored folder to search it.")),
+    habit(&["respect_git_ignore"], OnlyAs("true", "Name an ignored folder to search it.")),
+    habit(&["head_limit"], Converted(convert::head_limit)),
+];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -104,27 +147,27 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     let (mode, ignore_case) = (input.mode.unwrap_or_default(), input.ignore_case.unwrap_or(false));
     let context = at_least("context", input.context, 0, 0)?.min(MAX_CONTEXT);
     let offset = at_least("offset", input.offset, 0, 0)?;
-    let mut listing = Listing { page: call.page(), lines: vec![], matches: 0, has_context: context > 0 };
+    let mut listing = Listing { reply: Reply::new(call), lines: vec![], matches: 0, has_context: context > 0 };
     // No row is shorter than this, so no page holds more.
-    let limit = at_least("limit", input.limit, 1, DEFAULT_LIMIT)?.min(listing.page.room() / 5 + 1);
+    let limit = at_least("limit", input.limit, 1, DEFAULT_LIMIT)?.min(listing.reply.room() / 5 + 1);
     let search = call.search(input.path.as_slice(), input.glob.as_deref())?;
 
     let (shape, mut counts) = (input.output.unwrap_or_default(), vec![]);
     let (mut total, mut files, mut has_room) = (0, 0, true);
-    let mut add = |path: &Resolved, count: usize, rows: &dyn Fn(Span) -> (Vec<Row>, Option<Vec<u32>>)| {
+    let mut add = |path: &Resolved, count: usize, rows: &dyn Fn(Span) -> (Vec<Row>, Option<Shown>)| {
         let wanted = offset.saturating_sub(total)..(offset + limit).saturating_sub(total).min(count);
         (total, files) = (total + count, files + 1);
         if shape != Shape::Lines {
             if has_room && files > offset && counts.len() < limit {
                 let row = if shape == Shape::Count { format!("{path}:{count}") } else { path.to_string() };
-                has_room = listing.page.try_row(&row);
+                has_room = listing.reply.try_row(&row);
                 counts.extend(has_room.then(|| FileCount { path: path.to_string(), count }));
             }
         } else if has_room && !wanted.is_empty() {
-            let ((rows, hashes), listed_before) = (rows(wanted), listing.lines.len());
+            let ((rows, file), listed_before) = (rows(wanted), listing.lines.len());
             has_room = listing.add(path.shown(), rows);
-            let shown: Vec<_> = listing.lines[listed_before..].iter().map(|row| row.line..=row.line).collect();
-            hashes.into_iter().for_each(|hashes| call.showed_hashed(path, hashes, &shown));
+            let numbers = listing.lines[listed_before..].iter().map(|row| row.line..=row.line);
+            listing.reply.shown.extend(file.map(|file| file.located(numbers)));
         }
     };
     let exception = input.exclude_lines.as_deref().filter(|source| !source.is_empty());
@@ -148,7 +191,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
             }
             add(&file.path, spans.len(), &|wanted| {
                 let rows = grep::showable(&search, &file.path, grep::rows_in(&file.text, &spans[wanted], context));
-                (rows, Some(views::hashes(file.text.as_bytes())))
+                (rows, Some(Shown::of(&file.path, &file.text)))
             });
             Ok(())
         })?;
@@ -157,12 +200,9 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         let pattern = Pattern { is_plain_ascii: pattern.is_plain_ascii && exception.is_none(), exception, ..pattern };
         for hit in grep::count(&search, &pattern) {
             add(&hit.path, hit.found, &|wanted| {
-                let mut hashes = None;
-                let on_whole_file = |text: &[u8]| {
-                    call.note_form(&hit.path, text);
-                    hashes = Some(views::hashes(text));
-                };
-                (grep::rows(&search, &hit.path, &pattern, wanted, context, on_whole_file), hashes)
+                let mut file = None;
+                let on_whole_file = |text: &[u8]| file = Some(Shown::of(&hit.path, text));
+                (grep::rows(&search, &hit.path, &pattern, wanted, context, on_whole_file), file)
             });
         }
         for (path, count) in documents::count(&search, &pattern, input.documents == Some(true))? {
@@ -170,30 +210,31 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         }
     }
 
-    let Listing { mut page, lines, matches, .. } = listing;
+    let Listing { mut reply, lines, matches, .. } = listing;
     let (matches, all) = if shape == Shape::Lines { (matches, total) } else { (counts.len(), files) };
     let (found, next) =
         (format!("{} in {}", counted(total, "matching line"), counted(files, "file")), offset + matches);
     let looks_like_regex = mode == Mode::Text && ["|", ".*", "\\", "^"].iter().any(|sign| input.pattern.contains(sign));
-    let mut remarks = vec![match total {
+    let scope = &search.scope;
+    match total {
         0 if looks_like_regex => {
-            format!("No matches in {}. The pattern was taken as text; for a regex pass mode=regex.", search.scope)
+            reply.note(format!("No matches in {scope}. The pattern was taken as text; for a regex pass mode=regex."))
         }
-        0 if search.scope.only_file().is_some() => format!("No matches in {}.", search.scope),
-        0 => format!("No matches in {}. Ignored files are searched only when named.", search.scope),
-        _ if next < all => format!("{found}; {matches} shown. Read on with offset={next}"),
-        _ => format!("{found}."),
-    }];
-    if total == 0 && mode != Mode::Ast && input.exclude_lines.is_none() {
-        remarks.extend(near_matches::hint(&search, &input.pattern, mode == Mode::Regex, ignore_case));
+        0 if scope.only_file().is_some() => reply.note(format!("No matches in {scope}.")),
+        0 => reply.note(format!("No matches in {scope}. Ignored files are searched only when named.")),
+        _ if next < all => reply.read_on(format!("{found}; {matches} shown."), format!("offset={next}")),
+        _ => reply.note(format!("{found}.")),
     }
-    remarks.extend(search.remarks());
-    page.remarks(&remarks);
-    Ok(Reply { text: page.finish(), data: Output { lines, total, files, remarks, counts } })
+    if total == 0 && mode != Mode::Ast && input.exclude_lines.is_none() {
+        reply.notes(near_matches::hint(&search, &input.pattern, mode == Mode::Regex, ignore_case));
+    }
+    reply.notes(search.remarks());
+    let remarks = reply.remarks();
+    Ok(reply.with(Output { lines, total, files, remarks, counts }))
 }
 
 struct Listing {
-    page: Page,
+    reply: Reply,
     lines: Vec<Line>,
     matches: usize,
     has_context: bool,
@@ -207,10 +248,10 @@ impl Listing {
             let (gap, mark) =
                 (if self.has_context && is_apart { "--\n" } else { "" }, if is_match { ':' } else { '-' });
             let row = format!("{gap}{path}{mark}{line}{mark}{text}");
-            if !self.page.try_row(&row) {
+            if !self.reply.try_row(&row) {
                 // The first match is shown whatever it takes, so that paging always moves on.
                 match (self.matches, is_match) {
-                    (0, true) => self.page.row(&shorten(&row, self.page.room().max(100))),
+                    (0, true) => self.reply.row(shorten(&row, self.reply.room().max(100))),
                     (0, false) => continue,
                     _ => return false,
                 }

@@ -1,17 +1,23 @@
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::{Habit, habit};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::read_symbol;
+use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 
-pub static TOOL: ToolDefinition<Input, read_symbol::Output> = ToolDefinition {
-    name: "symbol_body",
-    effect: Effect::Read,
-    description: "Read one definition from a file that you already know.",
-    run,
-};
+pub static TOOL: ToolDefinition<Input, read_symbol::Output> =
+    ToolDefinition { about: About { habits: &[HABITS], ..About::new("symbol_body", Effect::Read, DESCRIPTION) }, run };
+
+const DESCRIPTION: &str = "Read one definition from a file that you already know.";
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["name", "symbol", "symbol_name"], Same(&["name", "symbol", "symbols"])),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {

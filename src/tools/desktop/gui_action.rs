@@ -4,8 +4,9 @@ use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::deadline::Deadline;
 use base::error::{Code, Error, Result, fail};
 use base::text::reply::counted;
@@ -24,10 +25,13 @@ const POLL: Duration = Duration::from_millis(50);
 static HANDS: Mutex<()> = Mutex::new(());
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "gui_action",
-    effect: Effect::Run,
-    description: "Work the desktop's keyboard and pointer, one action after another. Keys go to the focused window, so \
+    about: About::new(
+        "gui_action",
+        Effect::Run,
+        "Work the desktop's keyboard and pointer, one action after another. Keys go to the focused window, so \
         focus one first. Coordinates are pixels of the full-size screenshot.",
+    ),
+
     run,
 };
 
@@ -140,5 +144,5 @@ fn run(call: &Call, Input { actions }: Input) -> Result<Reply<Output>> {
     for (index, steps) in plans.iter().enumerate() {
         steps.iter().try_for_each(|step| perform(desktop, step, &call.deadline)).map_err(at(index, index))?;
     }
-    Ok(Reply { text: format!("Done: {}.", counted(plans.len(), "action")), data: Output { performed: plans.len() } })
+    Ok(Reply::of(format!("Done: {}.", counted(plans.len(), "action"))).with(Output { performed: plans.len() }))
 }

@@ -1,16 +1,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 use process::desktop::apps;
 use process::desktop::backend::App;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "launch_app",
-    effect: Effect::Run,
-    description: "Start an installed desktop app, which lives on after this server.",
+    about: About::new("launch_app", Effect::Run, "Start an installed desktop app, which lives on after this server."),
+
     run,
 };
 
@@ -33,5 +33,5 @@ fn run(call: &Call, Input { app_name }: Input) -> Result<Reply<Output>> {
     let app = apps::find(&app_name, &call.deadline)?;
     let pid = app.launch()?;
     let text = format!("Launched {}{}.", app.name, pid.map(|pid| format!(", PID {pid}")).unwrap_or_default());
-    Ok(Reply { text, data: Output { app, pid } })
+    Ok(Reply::of(text).with(Output { app, pid }))
 }

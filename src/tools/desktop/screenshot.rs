@@ -4,9 +4,10 @@ use image::ImageFormat;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::change::{Action, Change};
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use process::desktop;
 use store::commit::path_state::PathState;
@@ -16,7 +17,7 @@ use store::fs::paths::Resolved;
 use store::fs::read::open_file;
 
 pub static TOOL: ToolDefinition<Input, Output> =
-    ToolDefinition { name: "screenshot", effect: Effect::Change, description: "See the screen, as an image.", run };
+    ToolDefinition { about: About::new("screenshot", Effect::Change, "See the screen, as an image."), run };
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -44,15 +45,16 @@ fn save(plan: &mut Plan, path: &Resolved, png: &[u8]) -> Result<Action> {
 
 fn run(call: &Call, Input { path }: Input) -> Result<Reply<Output>> {
     let path = path.filter(|path| !path.is_empty()).map(|path| call.resolve(&path)).transpose()?;
-    let change = Change::new(call, TOOL.name);
+    let change = Change::new(call, TOOL.about.name);
     change.wait_for(&path)?;
     let png = desktop::current()?.screenshot(&call.deadline)?;
     let image = Image::new(&png, ImageFormat::Png).or_else(|why| fail!(Io, "The screenshot cannot be shown: {why}"))?;
-    let mut text = format!("Screenshot: {}", image.description);
+    let text = format!("Screenshot: {}", image.description);
+    let mut reply = Reply::of(&text);
     if let Some(path) = &path {
         let (outcome, action) = change.commit(|plan| save(plan, path, &png))?;
-        text = outcome.of_paths(&format!("{text}, saved as {path}"), [(path.to_string(), action)]).text;
+        reply = outcome.of_paths(&format!("{text}, saved as {path}"), [(path.to_string(), action)]).with(());
     }
-    call.attach(image);
-    Ok(Reply { text, data: Output { path: path.map(|path| path.to_string()) } })
+    reply.images.push(image);
+    Ok(reply.with(Output { path: path.map(|path| path.to_string()) }))
 }

@@ -1,10 +1,16 @@
+use super::search_replace;
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::is_same_name;
+use crate::tools::habits::{Habit, habit};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::patched_files;
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::change::{Change, Changed};
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 use base::text::lines::Lines;
 use edit::blocks::{self, Block};
@@ -14,12 +20,27 @@ use store::commit::workspace_edit::Rewrite;
 use store::fs::paths::Resolved;
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
-    name: "edit_block",
-    effect: Effect::Change,
-    description: "Apply a patch to one or more files, all or nothing. It can create, move and delete files too. Hunks \
-        are placed by their context.",
+    about: About {
+        is_lean: true,
+        aliases: ALIASES,
+        habits: &[HABITS],
+        // Desktop Commander's tool of this name has become what our `search_replace` is.
+        hand_over: Some(|sent| sent.keys().any(|it| is_same_name(it, "old_string")).then_some(&search_replace::TOOL)),
+        ..About::new("edit_block", Effect::Change, DESCRIPTION)
+    },
+
     run,
 };
+
+const DESCRIPTION: &str = "Apply a patch to one or more files, all or nothing. It can create, move and delete files too. Hunks \
+        are placed by their context.";
+
+const ALIASES: &[Alias] = &[alias("apply_patch"), alias("apply_diff"), alias("patch")];
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["patch", "diff", "input", "content", "blocks"], Same(&["blockContent"])),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -32,7 +53,7 @@ pub struct Input {
 }
 
 fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
-    let change = Change::of_sent_text(call, TOOL.name).dry_run(input.dry_run);
+    let change = Change::of_sent_text(call, TOOL.about.name).dry_run(input.dry_run);
     if let Some(parts) = patch::parse(&input.block_content) {
         return patched_files::apply(call, &change, &parts?);
     }

@@ -1,12 +1,15 @@
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::{Habit, habit};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::line_number;
 use crate::tools::change::{Change, Changed, Replaced};
 use crate::tools::code::not_found;
 use crate::tools::place::{context_of, refuse_installed};
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use base::text::encoding::TextEncoding;
 use base::text::lines::Lines;
@@ -24,12 +27,19 @@ use syntax::query::{Fit, Query};
 use syntax::skeleton::signature;
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
-    name: "edit_symbol",
-    effect: Effect::Change,
-    description: "Replace or delete a whole definition by name, add code before or after it, or move it to another file with its imports. Use \
-        it to rewrite a function without quoting the old one. Include any export or pub; comments and decorators stay unless text has its own.",
+    about: About { habits: &[HABITS], ..About::new("edit_symbol", Effect::Change, DESCRIPTION) },
+
     run,
 };
+
+const DESCRIPTION: &str = "Replace or delete a whole definition by name, add code before or after it, or move it to another file with its imports. Use \
+        it to rewrite a function without quoting the old one. Include any export or pub; comments and decorators stay unless text has its own.";
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["name", "symbol", "symbol_name"], Same(&["name", "symbol", "symbols"])),
+    habit(&["content", "new_text", "new_str", "new_string", "insert_text"], Same(&["text"])),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -48,7 +58,7 @@ pub struct Input {
 fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
     let query = Query::new(&input.name)?;
     let line = input.line.map(|line| line_number("line", line)).transpose()?;
-    let change = Change::of_sent_text(call, TOOL.name).dry_run(input.dry_run);
+    let change = Change::of_sent_text(call, TOOL.about.name).dry_run(input.dry_run);
     match (input.action, input.to.as_deref().filter(|to| !to.is_empty())) {
         (Action::Move, Some(to)) if input.text.as_deref().is_none_or(str::is_empty) => {
             return move_to(call, &change, &input.file_path, &query, to);

@@ -3,17 +3,21 @@ use serde::{Deserialize, Serialize};
 
 use super::net_diff::{self, NetChange};
 use super::past_changes::{self, MAX_LISTED, Recent, id_in};
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 use base::text::reply::{counted, shorten};
 use store::commit::record::Summary;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "list_changes",
-    effect: Effect::Read,
-    description: "List your changes to files with their undo ids, oldest first. With diff, review the whole task.",
+    about: About::new(
+        "list_changes",
+        Effect::Read,
+        "List your changes to files with their undo ids, oldest first. With diff, review the whole task.",
+    ),
+
     run,
 };
 
@@ -78,10 +82,15 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         );
     }
 
-    let mut page = call.page();
-    let longest = page.room() / 2;
-    let next = offset + rows.iter().skip(offset).take_while(|row| page.try_row(&shorten(row, longest))).count();
-    remarks.extend((next < rows.len()).then(|| format!("{} more rows. Read on with offset={next}", rows.len() - next)));
-    page.remarks(&remarks);
-    Ok(Reply { text: page.finish(), data: Output { changes, files, remarks } })
+    let mut reply = Reply::new(call);
+    let longest = reply.room() / 2;
+    reply.page(
+        &rows,
+        (offset, usize::MAX),
+        |row| shorten(row, longest).into_owned(),
+        |more| format!("{more} more rows."),
+    );
+    reply.notes(remarks);
+    let remarks = reply.remarks();
+    Ok(reply.with(Output { changes, files, remarks }))
 }

@@ -2,8 +2,8 @@
 
 use encoding_rs::UTF_8;
 
+use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::tools::Reply;
 use crate::tools::change::{Change, Changed};
 use base::error::{Error, Result, fail};
 use base::text::encoding::TextEncoding;

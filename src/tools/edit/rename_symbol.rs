@@ -1,17 +1,22 @@
+use crate::tools::habits::Meaning::Converted;
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::convert;
+use crate::tools::habits::{Habit, habit};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::change::{Change, Changed, refuse_everything};
 use crate::tools::code::not_found;
 use crate::tools::place::{context_of, line_in_file, refuse_installed, repository};
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Code, Result, fail};
 use base::text::reply::{counted, listed};
-use ide::rename::left::{Mention, counts, unknown_rows};
+use ide::rename::left::{Mention, Warning, counts, of_unknown};
 use ide::rename::new_name::checked_name;
 use ide::rename::plan::Rename;
 use ide::rename::trial::{Tried, try_on_compiler};
@@ -26,12 +31,25 @@ use store::fs::paths::Resolved;
 use syntax::query::Query;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "rename_symbol",
-    effect: Effect::Change,
-    description: "Rename a definition, its overrides and its uses in every file, by scopes, imports and written types. \
-        If the reply starts with Incomplete, check the lines that it lists.",
+    about: About {
+        searches_folders: true,
+        habits: &[HABITS],
+        ..About::new("rename_symbol", Effect::Change, DESCRIPTION)
+    },
+
     run,
 };
+
+const DESCRIPTION: &str = "Rename a definition, its overrides and its uses in every file, by scopes, imports and written types. \
+        If the reply starts with Incomplete, check the lines that it lists.";
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["path"], Converted(convert::defining_file_or_folder)),
+    habit(&["old_name", "old", "from"], Same(&["name"])),
+    habit(&["new", "to"], Same(&["new_name"])),
+    habit(&["name", "symbol", "symbol_name"], Same(&["name", "symbol", "symbols"])),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -80,7 +98,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     }
     let file = request.at.as_ref().map(|(file, _)| file).or(request.file.as_ref());
     let paths: Vec<_> = given(&input.root_dir).or_else(|| repository(call, file?.real())).into_iter().collect();
-    let change = Change::new(call, TOOL.name).dry_run(input.dry_run).without_type_check();
+    let change = Change::new(call, TOOL.about.name).dry_run(input.dry_run).without_type_check();
     let mut scope = call.search(&paths, None)?.scope;
     refuse_everything(&scope)?;
     for named in file.into_iter().chain(request.also.iter().map(|(file, _)| file)) {
@@ -92,15 +110,15 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     scope.files.extend(file.filter(|file| file.real().is_file()).cloned());
 
     let left = RefCell::new((vec![], vec![]));
-    let Reply { text, data } = change.apply(|remarks| {
+    let mut reply = change.apply(|remarks| {
         let search = context_of(call, &scope)?;
         let (edit, mentions, warnings) = plan(call, &search, &request, &|path| scope.covers(path), remarks)?;
         left.replace((mentions, warnings));
         Ok(edit)
     })?;
     let (left, warnings) = left.into_inner();
-    let text = change.headed(&warnings, text);
-    Ok(Reply { text, data: Output { changed: data.with_warning(warnings.first()), left } })
+    let first = warnings.into_iter().map(|it| reply.warn(&it.text, it.rows)).collect::<Vec<_>>().into_iter().next();
+    Ok(reply.map(|changed| Output { changed: changed.with_warning(first), left }))
 }
 
 /// The symbol that `query` names, and its qualified name.
@@ -187,28 +205,29 @@ fn plan(
     request: &Request,
     admits: &dyn Fn(&Resolved) -> bool,
     remarks: &mut Vec<String>,
-) -> Result<(WorkspaceEdit, Vec<Mention>, Vec<String>)> {
+) -> Result<(WorkspaceEdit, Vec<Mention>, Vec<Warning>)> {
     let analyzer = &call.analyzer(search, call.deadline.clone());
-    let (entity, qualified_name, is_sequel) = choose_either(call, analyzer, request, admits)?;
+    let (entity, qualified_name, continues_earlier_rename) = choose_either(call, analyzer, request, admits)?;
     analyzer.files.read_every_holder_of(&entity.name);
     let home = analyzer.file(entity.file);
     refuse_installed(call, &home.path)?;
     let new_name = &checked_name(home.language, &entity.name, request.new_name)?;
-    let plan = |entity: &Entity| Rename { analyzer, entity, new_name, also: &request.also, is_sequel, admits }.plan();
-    let Tried { entity, planned, joined, problems } = match is_sequel {
+    let plan = |entity: &Entity| {
+        Rename { analyzer, entity, new_name, also: &request.also, continues_earlier_rename, admits }.plan()
+    };
+    let Tried { entity, planned, joined, problems } = match continues_earlier_rename {
         true => Tried { planned: plan(&entity)?, entity, joined: vec![], problems: vec![] },
         false => try_on_compiler(analyzer, entity, plan)?,
     };
-    let mut warnings = unknown_rows(&planned.left, &entity.name);
+    let mut warnings = Vec::from_iter(of_unknown(&planned.left, &entity.name));
     remarks.extend(call.absence_remark(analyzer).filter(|_| !warnings.is_empty()));
     if !problems.is_empty() {
-        let lead = if warnings.is_empty() { "Incomplete:" } else { "---" };
-        warnings.push(format!("{lead} the rename causes {}.", counted(problems.len(), "type error")));
+        let text = format!("the rename causes {}.", counted(problems.len(), "type error"));
         let rows = problems
             .iter()
             .take(5)
             .map(|it| format!("--- {}:{}: {}", call.resolver().show(&it.path), it.line, it.message));
-        warnings.extend(rows);
+        warnings.push(Warning { text, rows: rows.collect() });
     }
     if !joined.is_empty() {
         remarks.push(format!(
@@ -216,19 +235,17 @@ fn plan(
             listed(joined.iter().map(|&def| analyzer.place_of(def)), 6)
         ));
     }
-    if let Some(def) = analyzer.library_override(&entity).filter(|_| !is_sequel) {
-        let (lead, place) = (if warnings.is_empty() { "Incomplete:" } else { "---" }, analyzer.place_of(def));
-        warnings.push(format!(
-            "{lead} '{}' at {place} may override or implement a library's member, and the library would go on using the old name.",
+    if let Some(def) = analyzer.library_override(&entity).filter(|_| !continues_earlier_rename) {
+        let place = analyzer.place_of(def);
+        let text = format!(
+            "'{}' at {place} may override or implement a library's member, and the library would go on using the old name.",
             entity.name
-        ));
+        );
+        warnings.push(Warning { text, rows: vec![] });
     }
-    if let Some(place) = analyzer.built_name(&entity).filter(|_| !is_sequel) {
-        let lead = if warnings.is_empty() { "Incomplete:" } else { "---" };
-        warnings.push(format!(
-            "{lead} '{}' may be part of a name that is put together at run time. See {place}.",
-            entity.name
-        ));
+    if let Some(place) = analyzer.built_name(&entity).filter(|_| !continues_earlier_rename) {
+        let text = format!("'{}' may be part of a name that is put together at run time. See {place}.", entity.name);
+        warnings.push(Warning { text, rows: vec![] });
     }
     call.deadline.check()?;
     remarks.push(format!(

@@ -1,11 +1,17 @@
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::common::MATCHING;
+use crate::tools::habits::common::NEW;
+use crate::tools::habits::common::OLD;
+use crate::tools::habits::{Habit, habit};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
 use crate::tools::change::{Change, Changed, refuse_everything};
 use crate::tools::code::Mode;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Code, Error, Result};
 use base::text::pattern::Pattern;
 use base::text::reply::{counted, listed};
@@ -13,12 +19,23 @@ use edit::template::RegexTemplate;
 use ide::replace::{Replacement, by_syntax, by_text};
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
-    name: "replace_in_files",
-    effect: Effect::Change,
-    description: "Replace search_code's matches in many files, all or nothing. With mode ast, pad($A, $B) → \
-        pad($B, $A) changes a function's callers, and no comment or string.",
+    about: About {
+        searches_folders: true,
+        habits: &[HABITS, MATCHING],
+        ..About::new("replace_in_files", Effect::Change, DESCRIPTION)
+    },
+
     run,
 };
+
+const DESCRIPTION: &str = "Replace search_code's matches in many files, all or nothing. With mode ast, pad($A, $B) → \
+        pad($B, $A) changes a function's callers, and no comment or string.";
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(OLD, Same(&["pattern"])),
+    habit(NEW, Same(&["replacement"])),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -38,14 +55,14 @@ pub struct Input {
 fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
     let expected = input.expected_count.map(|_| at_least("expected_count", input.expected_count, 0, 0)).transpose()?;
     let search = || call.search(input.path.as_slice(), input.glob.as_deref());
-    let change = Change::new(call, TOOL.name).dry_run(input.dry_run).force(input.force);
+    let change = Change::new(call, TOOL.about.name).dry_run(input.dry_run).force(input.force);
     let scope = search()?.scope;
     refuse_everything(&scope)?;
     change.wait_for(scope.tops())?;
     change.apply(|remarks| {
         let search = search()?;
         let force = input.force == Some(true);
-        let Replacement { edit, counts } = match input.mode.unwrap_or_default() {
+        let Replacement { edit, counts, has_left_some } = match input.mode.unwrap_or_default() {
             Mode::Ast => by_syntax(&search, &input.pattern, &input.replacement)?,
             Mode::Regex => {
                 let pattern = Pattern::regex(&input.pattern, false)?;
@@ -70,7 +87,8 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
             return refuse(Code::Conflict, format!("Found {found}, not {expected}, so nothing was changed. {places}"));
         }
         if count == 0 && expected.is_none() {
-            return refuse(Code::NoMatch, format!("No matches in {}, so nothing was changed.", search.scope));
+            let which = if has_left_some { " that can be replaced safely" } else { "" };
+            return refuse(Code::NoMatch, format!("No matches{which} in {}, so nothing was changed.", search.scope));
         }
         remarks.push(format!("{} in {}.", counted(count, "match"), counted(counts.len(), "file")));
         remarks.extend(search.remarks());

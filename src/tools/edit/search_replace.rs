@@ -1,10 +1,16 @@
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::common::NEW;
+use crate::tools::habits::common::OLD;
+use crate::tools::habits::{Habit, habit};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::{at_least, line_number};
 use crate::tools::change::{Change, Changed};
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Error, Result, fail};
 use base::text::lines::Lines;
 use edit::replace::{Request, Several, replace};
@@ -12,12 +18,38 @@ use store::commit::workspace_edit::Rewrite;
 use store::fs::paths::Resolved;
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
-    name: "search_replace",
-    effect: Effect::Change,
-    description: "Replace literal text in one file: the usual way to edit. It must match once; line endings and \
-        indentation are forgiven. The reply has a diff, so there is no need to read the file again.",
+    about: About {
+        is_lean: true,
+        aliases: ALIASES,
+        habits: &[HABITS],
+        ..About::new("search_replace", Effect::Change, DESCRIPTION)
+    },
+
     run,
 };
+
+const DESCRIPTION: &str = "Replace literal text in one file: the usual way to edit. It must match once; line endings and \
+        indentation are forgiven. The reply has a diff, so there is no need to read the file again.";
+
+const ALIASES: &[Alias] = &[
+    alias("edit"),
+    alias("edit_file"),
+    alias("multi_edit"),
+    alias("replace"),
+    alias("str_replace"),
+    alias("str_replace_editor").advising(OTHER_EDITOR_COMMANDS),
+    alias("str_replace_based_edit_tool").advising(OTHER_EDITOR_COMMANDS),
+    alias("better_search_replace"),
+];
+
+const OTHER_EDITOR_COMMANDS: &str = "To view, create or insert, call read_file, write_file or insert_text.";
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(OLD, Same(&["old_string"])),
+    habit(NEW, Same(&["new_string"])),
+    habit(&["replace_all", "allow_multiple"], Same(&["allow_multiple_matches"])),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -34,6 +66,8 @@ pub struct Input {
     /// Replace every match, if there are this many
     expected_count: Option<i64>,
     encoding: Option<String>,
+    /// A notebook's JSON
+    raw: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -48,7 +82,10 @@ fn several(allow_multiple_matches: Option<bool>) -> Several {
 }
 
 fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
-    let change = Change::of_sent_text(call, TOOL.name).dry_run(input.dry_run).encoding(input.encoding.as_deref())?;
+    let change = Change::of_sent_text(call, TOOL.about.name)
+        .dry_run(input.dry_run)
+        .raw(input.raw)
+        .encoding(input.encoding.as_deref())?;
     let edits = input.edits.as_deref().filter(|edits| !edits.is_empty());
     // Some clients fill in every text that they do not use.
     let has_single = [&input.old_string, &input.new_string].into_iter().flatten().any(|text| !text.is_empty());

@@ -1,12 +1,15 @@
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::{Habit, habit};
 use std::collections::{BTreeSet, HashSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::past_changes::{self, MAX_LISTED, Recent, history, id_in, recent};
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::change::{Action, Change, Changed};
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Code, Error, Result, fail};
 use base::text::reply::{counted, listed};
 use store::commit::rewind::OthersChanges;
@@ -19,12 +22,18 @@ use store::fs::read::{MAX_PARSED_BYTES, read_document};
 const MAX_TRACKED_FILES: usize = 50;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "undo_edit",
-    effect: Effect::Change,
-    description: "Undo a change made by any file tool, byte for byte: your latest, or the one with this id. An undo \
-        can be undone.",
+    about: About { is_lean: true, habits: &[HABITS], ..About::new("undo_edit", Effect::Change, DESCRIPTION) },
+
     run,
 };
+
+const DESCRIPTION: &str = "Undo a change made by any file tool, byte for byte: your latest, or the one with this id. An undo \
+        can be undone.";
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["undo_id"], Same(&["id"])),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -66,7 +75,7 @@ fn own_ids_from(call: &Call, first: &str) -> Result<Vec<String>> {
 fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     // Which change is the latest is only known once all that arrived earlier are done.
     call.wait_for_turn(vec![std::path::PathBuf::new()])?;
-    let change = Change::new(call, TOOL.name);
+    let change = Change::new(call, TOOL.about.name);
     let latest = || match call.connection.is_one_call {
         true => history(call).find(|(_, is_undone)| !is_undone).map(|(summary, _)| summary.id),
         false => call.connection.undoable.lock().last().cloned(),
@@ -120,13 +129,12 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         [only] => format!("Undid {id}, the {} of {}.", only.summary.tool, listed(&paths, 5)),
         all => format!("Undid {}, back to {id}, of {}.", counted(all.len(), "change"), listed(&paths, 10)),
     };
-    let Reply { text, data } = outcome.of_paths(&text, paths.into_iter().map(|path| (path, Action::Restored)));
-    Ok(Reply { text, data: Output { changed: data, recent: vec![] } })
+    let reply = outcome.of_paths(&text, paths.into_iter().map(|path| (path, Action::Restored)));
+    Ok(reply.map(|changed| Output { changed, recent: vec![] }))
 }
 
 fn list(call: &Call, change: &Change) -> Result<Reply<Output>> {
     let (recent, listing) = recent(call);
-    let Reply { text, data } =
-        change.commit(|_| Ok(()))?.0.of_paths(&format!("Nothing of yours is left to undo. {listing}"), []);
-    Ok(Reply { text, data: Output { changed: data, recent } })
+    let reply = change.commit(|_| Ok(()))?.0.of_paths(&format!("Nothing of yours is left to undo. {listing}"), []);
+    Ok(reply.map(|changed| Output { changed, recent }))
 }

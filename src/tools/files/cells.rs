@@ -1,5 +1,6 @@
 //! A page of a notebook: its cells, with the start of each one's output. Outputs are remarks, and have no line numbers.
 
+use crate::reply::Reply;
 use base64::Engine;
 use serde_json::Value;
 
@@ -51,7 +52,6 @@ fn read_outputs(json: &str) -> Output {
     Output { rows: lines.iter().map(|line| format!("\n--- Out: {line}")).collect(), plots }
 }
 
-/// The result's data is a page of the JSON, and its text a page of the cells.
 pub fn read(
     call: &Call,
     path: &Resolved,
@@ -59,8 +59,7 @@ pub fn read(
     text: &str,
     blank: Content,
     request: Request,
-) -> Result<Content> {
-    let of_json = of_text(call, &notebook.json, request, blank.clone());
+) -> Result<Reply<Content>> {
     let mut outputs = vec![];
     for cell in &notebook.cells {
         outputs.extend(std::iter::repeat_with(Output::default).take(cell.text().matches('\n').count() - 1));
@@ -71,44 +70,35 @@ pub fn read(
     } else {
         request.offset.max(1) as usize - 1
     };
-    let is_for_data = call.workspace().options.is_for_scripts;
-    if first >= outputs.len() && is_for_data {
-        return of_json;
-    }
+
     let (wanted, mut used) = (request.lines.unwrap_or(usize::MAX), OVERHEAD_CHARACTERS + length(path.shown()) * 2);
     let fits = |(line, output): &(&str, &Output)| {
         used += length(line) + length(&output.rows) + 8;
         used <= request.room
     };
     let count = text.split('\n').zip(&outputs).skip(first).take(wanted).take_while(fits).count();
-    let page = of_text(call, text, Request { lines: Some(count.max(1)), ..request }, blank)?;
+    let mut reply = of_text(call, text, Request { lines: Some(count.max(1)), ..request }, blank)?;
 
     let shown = &outputs[first..first + count];
-    let mut rows = page.text.split('\n').map(str::to_owned).collect::<Vec<_>>();
-    rows[1..].iter_mut().zip(shown).for_each(|(row, output)| *row += &output.rows);
+    reply.rows_mut().iter_mut().skip(1).zip(shown).for_each(|(row, output)| *row += &output.rows);
     let plots: Vec<_> = shown.iter().flat_map(|output| &output.plots).collect();
     let images = plots.iter().take(if request.shows_images { MAX_IMAGES } else { 0 }).filter_map(|plot| decode(plot));
-    rows.extend(match plots.len() - images.map(|image| call.attach(image)).count() {
-        0 => None,
-        left if request.shows_images => Some(format!(
-            "--- {} not shown: damaged, or past the first {MAX_IMAGES} of these lines.",
-            counted(left, "plot")
-        )),
-        left => Some(format!("--- Pass images=true to see {}.", counted(left, "plot"))),
-    });
+    reply.images.extend(images);
+    match plots.len() - reply.images.len() {
+        0 => {}
+        left if request.shows_images => {
+            reply.note(format!(
+                "{} not shown: damaged, or past the first {MAX_IMAGES} of these lines.",
+                counted(left, "plot")
+            ));
+        }
+        left => reply.note(format!("Pass images=true to see {}.", counted(left, "plot"))),
+    }
     if first == 0 && count > 0 {
-        rows.push(format!(
-            "--- Edit these lines as text. A line such as {} starts a cell.",
-            marker(&notebook.code_kind)
-        ));
+        reply.note(format!("Edit these lines as text. A line such as {} starts a cell.", marker(&notebook.code_kind)));
     }
-    let mut data = of_json.unwrap_or_else(|_| page.clone());
-    match is_for_data {
-        true => data.note_shown(call, path, notebook.json.as_bytes()),
-        false => page.note_shown(call, path, text.as_bytes()),
-    }
-    data.text = rows.join("\n");
-    Ok(data)
+    reply.shown.push(reply.data.shown(path, text));
+    Ok(reply)
 }
 
 fn decode(plot: &str) -> Option<Image> {

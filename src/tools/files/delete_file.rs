@@ -1,17 +1,21 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::change::{Action, Change, Changed};
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use store::commit::plan::check_writable;
 use store::commit::workspace_edit::WorkspaceEdit;
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
-    name: "delete_file",
-    effect: Effect::Change,
-    description: "Delete a file, link or folder. Unlike rm, undo_edit can bring it back.",
+    about: About::new(
+        "delete_file",
+        Effect::Change,
+        "Delete a file, link or folder. Unlike rm, undo_edit can bring it back.",
+    ),
+
     run,
 };
 
@@ -25,7 +29,8 @@ pub struct Input {
 }
 
 fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
-    let (path, change) = (call.resolver().resolve_entry(&input.path)?, Change::new(call, TOOL.name).force(input.force));
+    let (path, change) =
+        (call.resolver().resolve_entry(&input.path)?, Change::new(call, TOOL.about.name).force(input.force));
     change.wait_for([&path])?;
     let (outcome, inside) = change.commit(|plan| {
         let metadata = path.real().symlink_metadata().map_err(|error| path.error("delete", &error))?;

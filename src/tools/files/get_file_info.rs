@@ -5,8 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::reading::binary_type;
+use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 use store::commit::access::access;
 use store::fs::pager::Pager;
@@ -17,9 +18,12 @@ const HEAD_BYTES: u64 = 4 << 20;
 const COUNTING_TIME: Duration = Duration::from_secs(10);
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "get_file_info",
-    effect: Effect::Read,
-    description: "Get a path's type, size, times and permissions, and for text its line count, encoding and line endings.",
+    about: About::new(
+        "get_file_info",
+        Effect::Read,
+        "Get a path's type, size, times and permissions, and for text its line count, encoding and line endings.",
+    ),
+
     run,
 };
 
@@ -85,8 +89,10 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     let row = |(name, value): (&String, &serde_json::Value)| {
         format!("{name}: {}", value.as_str().map_or_else(|| value.to_string(), str::to_owned))
     };
-    let rows = fields.as_object().into_iter().flatten().map(row).chain(remark.map(|error| format!("--- {error}")));
-    Ok(Reply { text: rows.collect::<Vec<_>>().join("\n"), data: info })
+    let mut reply = Reply::new(call);
+    fields.as_object().into_iter().flatten().for_each(|field| reply.row(row(field)));
+    reply.notes(remark);
+    Ok(reply.with(info))
 }
 
 fn describe_content(call: &Call, path: &Resolved, info: &mut Output) -> Result<()> {

@@ -1,22 +1,42 @@
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::OnlyAs;
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::{Habit, habit};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use store::fs::paths::with_slashes;
 use store::fs::walk::rules::{Child, Folder};
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "list_directory",
-    effect: Effect::Read,
-    description: "List a folder as [DIR] and [FILE] rows. Ignored folders are shown but not entered.",
+    about: About { aliases: ALIASES, habits: &[HABITS], ..About::new("list_directory", Effect::Read, DESCRIPTION) },
+
     run,
 };
+
+const DESCRIPTION: &str = "List a folder as [DIR] and [FILE] rows. Ignored folders are shown but not entered.";
+
+const ALIASES: &[Alias] = &[
+    alias("ls"),
+    alias("list_dir"),
+    alias("list_files"),
+    alias("directory_tree").implying("depth", "10"),
+    alias("list_directory_with_sizes"),
+];
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["respect_git_ignore"], OnlyAs("true", "Name an ignored folder to search it.")),
+    habit(&["max_depth"], Same(&["depth"])),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -74,7 +94,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     let mut searched = HashMap::new();
     enter(&Folder::named(call.resolver(), root.real()), &mut searched);
 
-    let (mut page, mut entries, mut remarks, mut position) = (call.page(), vec![], vec![], 0);
+    let (mut reply, mut entries, mut position) = (Reply::new(call), vec![], 0);
     while let Some(path) = waiting.pop() {
         let inside = path.strip_prefix(root.real()).unwrap_or(&path);
         let mut entry = DirectoryRow { path: with_slashes(inside), is_directory: path.is_dir(), note: None };
@@ -96,20 +116,19 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
             continue;
         }
         let note = entry.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
-        if !page.try_row(&format!("[{}] {}{note}", if entry.is_directory { "DIR" } else { "FILE" }, entry.path)) {
-            remarks
-                .push(format!("Cut at the reply limit. Read on with offset={}, or ask for less depth.", position - 1));
+        if !reply.try_row(&format!("[{}] {}{note}", if entry.is_directory { "DIR" } else { "FILE" }, entry.path)) {
+            reply.read_on("Cut at the reply limit.", format!("offset={}, or ask for less depth.", position - 1));
             break;
         }
         entries.push(entry);
     }
-    if entries.is_empty() && remarks.is_empty() {
-        remarks.push(if position == 0 {
+    if entries.is_empty() && !reply.has_next_page() {
+        reply.note(if position == 0 {
             format!("{root} is empty.")
         } else {
             format!("{root} has only {position} rows.")
         });
     }
-    page.remarks(&remarks);
-    Ok(Reply { text: page.finish(), data: Output { entries, remarks } })
+    let remarks = reply.remarks();
+    Ok(reply.with(Output { entries, remarks }))
 }

@@ -1,13 +1,17 @@
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::{Habit, habit};
 use std::path::Path;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::change::{Action, Change, Changed};
 use crate::tools::place::context_of;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Code, Result, fail};
 use base::text::reply::listed;
 use ide::moves::file::{Relocation, importers, with_imports};
@@ -20,11 +24,20 @@ use store::fs::spelling::canonical;
 const IMPORTERS_TIME: Duration = Duration::from_secs(2);
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
-    name: "move_file",
-    effect: Effect::Change,
-    description: "Move, rename or copy a file or folder. It never overwrites unasked, and can be undone.",
+    about: About { aliases: ALIASES, habits: &[HABITS], ..About::new("move_file", Effect::Change, DESCRIPTION) },
+
     run,
 };
+
+const DESCRIPTION: &str = "Move, rename or copy a file or folder. It never overwrites unasked, and can be undone.";
+
+const ALIASES: &[Alias] = &[alias("rename_file")];
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["from", "src", "path", "file_path", "source_path", "old_path"], Same(&["source"])),
+    habit(&["to", "dest", "dst", "target", "destination_path", "new_path"], Same(&["destination"])),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -46,7 +59,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
     // A copy is of what a link leads to; a move is of the link.
     let source = if is_copy { resolver.resolve(&input.source) } else { resolver.resolve_entry(&input.source) }?;
     let destination = resolver.resolve_entry(&input.destination)?;
-    let change = Change::new(call, TOOL.name).force(input.force).dry_run(input.dry_run);
+    let change = Change::new(call, TOOL.about.name).force(input.force).dry_run(input.dry_run);
     let updates_imports = input.update_imports == Some(true);
     if updates_imports && (is_copy || source.real().is_symlink()) {
         fail!(InvalidArgument, "update_imports is for a move of a file or folder, and not for a copy or a link.");
@@ -148,12 +161,9 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
         (false, false) => ("Moved", Action::Moved),
         (false, true) => ("Would move", Action::Moved),
     };
-    let text = format!(
-        "{verb} {source} to {destination}{}",
-        broken.iter().map(|it| format!("\n--- {it}")).collect::<String>()
-    );
-    let Reply { text, data } = outcome.of_paths(&text, [(destination.to_string(), action)]);
-    Ok(Reply { text, data: data.with_warning(broken.as_ref()) })
+    let mut reply = outcome.of_paths(&format!("{verb} {source} to {destination}"), [(destination.to_string(), action)]);
+    reply.notes(&broken);
+    Ok(reply.map(|changed| changed.with_warning(broken)))
 }
 
 /// A remark that names the files which import `source`, if any do.

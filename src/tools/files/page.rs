@@ -1,5 +1,7 @@
 //! Lays out one page of a text, within its share of the reply.
 
+use crate::reply::Reply;
+use crate::session::shown::Shown;
 use std::io::{self, Read, Seek};
 use std::time::Duration;
 
@@ -57,8 +59,7 @@ pub struct Content {
     content: String,
     /// False if the reply limit cut what was asked for
     pub complete: bool,
-    #[serde(skip)]
-    pub text: String,
+
     /// Its one line is cut.
     #[serde(skip)]
     is_mid_line: bool,
@@ -74,16 +75,15 @@ impl Content {
         self.start_line.max(1) as usize..=self.end_line.max(0) as usize
     }
 
-    /// Notes that the client gets this page of `text`.
-    pub fn note_shown(&self, call: &Call, path: &Resolved, text: &[u8]) {
-        let lines = [self.shown_lines()];
-        let (whole, abridged) = lines.split_at(usize::from(!self.is_mid_line));
-        call.read_out(path, text, whole, abridged);
+    /// What a client sees of `text` on this page.
+    pub fn shown(&self, path: &Resolved, text: impl AsRef<[u8]>) -> Shown {
+        let (file, lines) = (Shown::of(path, text), [self.shown_lines()]);
+        if self.is_mid_line { file.abridged(lines) } else { file.whole(lines) }
     }
 }
 
 /// Of a text that is whole in memory.
-pub fn of_text(call: &Call, text: &str, request: Request, content: Content) -> Result<Content> {
+pub fn of_text(call: &Call, text: &str, request: Request, content: Content) -> Result<Reply<Content>> {
     let (path, pager) = (content.path.clone(), Pager::of_text(text));
     lay_out(call, pager, request, content, true)
         .map_err(|_| Error::new(Code::TimedOut, format!("{path} could not be read in time.")))?
@@ -95,8 +95,8 @@ pub fn lay_out(
     request: Request,
     mut content: Content,
     is_small: bool,
-) -> io::Result<Result<Content>> {
-    let (deadline, path) = (&call.deadline, content.path.clone());
+) -> io::Result<Result<Reply<Content>>> {
+    let (deadline, path, mut reply) = (&call.deadline, content.path.clone(), Reply::new(call));
     let (start, first) = if request.offset < 0 {
         let start = pager.start_of_last(request.offset.unsigned_abs() as usize, deadline)?;
         (Some(start), pager.line_at(start, &deadline.within(COUNTING_TIME)).map_or(request.offset, |line| line as i64))
@@ -108,8 +108,8 @@ pub fn lay_out(
         start.map(|start| pager.text(start, request.skipped, room * 4 + 8, deadline)).transpose()?.unwrap_or_default();
     if text.is_empty() && request.skipped == 0 {
         let count = pager.line_count(deadline)?;
-        content.text = format!("--- {path} is empty.");
-        return Ok(if count == 0 { Ok(content) } else { past_the_end(&path, first, count) });
+        reply.note(format!("{path} is empty."));
+        return Ok(if count == 0 { Ok(reply.with(content)) } else { past_the_end(&path, first, count) });
     }
 
     let terminator = char::from(pager.terminator);
@@ -123,29 +123,25 @@ pub fn lay_out(
         rows.push(without_ending(row.0, terminator));
     }
     content.complete = lines.peek().is_none();
-    let mut remark = None;
+
     if let (true, Some((line, _))) = (rows.is_empty(), lines.next()) {
         let part = prefix(line, room);
         let column = request.skipped + part.chars().count() + 1;
-        remark = Some(format!("Line {first} is cut. Read on with read_file {path} offset={first} column={column}"));
+        reply.read_on(format!("Line {first} is cut."), format!("read_file {path} offset={first} column={column}"));
         rows.push(part);
         content.is_mid_line = true;
     }
     let last = first + rows.len().max(1) as i64 - 1;
-    if remark.is_none() && (consumed < text.len() || !is_at_end) {
+    if !reply.has_next_page() && (consumed < text.len() || !is_at_end) {
         let whole = if is_small { counted(pager.line_count(deadline)?, "line") } else { size(content.size) };
         let cause = if content.complete { "" } else { "Cut at the reply limit. " };
-        remark = Some(format!("{cause}{path} has {whole}. Read on with read_file offset={}", last + 1));
+        reply.read_on(format!("{cause}{path} has {whole}."), format!("read_file offset={}", last + 1));
     }
-    let shown = rows.iter().zip(first..).map(|(row, line)| format!("\n{}{row}", number(line))).collect::<String>();
-    content.text = format!(
-        "{}{shown}{}",
-        header(first, last, &path),
-        remark.map(|remark| format!("\n--- {remark}")).unwrap_or_default()
-    );
-    Ok(Ok(Content { start_line: first, end_line: last, content: rows.join("\n"), ..content }))
+    reply.row(header(first, last, &path));
+    rows.iter().zip(first..).for_each(|(row, line)| reply.row(format!("{}{row}", number(line))));
+    Ok(Ok(reply.with(Content { start_line: first, end_line: last, content: rows.join("\n"), ..content })))
 }
 
-fn past_the_end(path: &str, line: i64, count: usize) -> Result<Content> {
+fn past_the_end(path: &str, line: i64, count: usize) -> Result<Reply<Content>> {
     fail!(InvalidArgument, "Line {line} is past the end: {path} has {}.", counted(count, "line"))
 }

@@ -1,21 +1,54 @@
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::Converted;
+use crate::tools::habits::Meaning::OnlyAs;
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::convert;
+use crate::tools::habits::{Habit, habit};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::page::{Content, Request};
 use super::reading;
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
 use crate::tools::place::with_line_range;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 
 pub static TOOL: ToolDefinition<Input, Content> = ToolDefinition {
-    name: "read_file",
-    effect: Effect::Read,
-    description: "Read a text file of any size or a range of its lines, an image, notebook, PDF, Office file or archive. \
-        For one definition, read_symbol is cheaper.",
+    about: About {
+        is_lean: true,
+        aliases: ALIASES,
+        habits: &[HABITS],
+        ..About::new("read_file", Effect::Read, DESCRIPTION)
+    },
+
     run,
 };
+
+const DESCRIPTION: &str = "Read a text file of any size or a range of its lines, an image, notebook, PDF, Office file or archive. \
+        For one definition, read_symbol is cheaper.";
+
+const ALIASES: &[Alias] = &[
+    alias("read"),
+    alias("view"),
+    alias("read_text_file"),
+    alias("read_media_file"),
+    alias("read_lines"),
+    alias("view_image"),
+];
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["start_line", "from_line", "line_start", "start_line_one_indexed"], Same(&["offset"])),
+    habit(&["limit", "head", "max_lines", "num_lines", "line_count"], Same(&["length"])),
+    habit(&["end_line", "to_line", "line_end", "end_line_one_indexed_inclusive"], Converted(convert::last_line)),
+    habit(&["view_range", "line_range"], Converted(convert::line_range)),
+    habit(&["tail"], Converted(convert::tail)),
+    habit(&["should_read_entire_file"], Converted(convert::entire_file)),
+    habit(&["is_url"], OnlyAs("false", "It reads files only.")),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -47,6 +80,5 @@ fn run(call: &Call, input: Input) -> Result<Reply<Content>> {
         shows_images: input.images == Some(true),
         is_raw: input.raw == Some(true),
     };
-    let mut data = reading::read(call, &call.resolve(path)?, request)?;
-    Ok(Reply { text: std::mem::take(&mut data.text), data })
+    reading::read(call, &call.resolve(path)?, request)
 }

@@ -1,11 +1,14 @@
+use crate::reply::marked;
+use crate::tools::definition::{Alias, alias};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::page::{Content, Request};
 use super::reading;
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::place::with_line_range;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Cause, Code, Error, Result, fail};
 use base::text::reply::{length, listed};
 
@@ -13,11 +16,15 @@ use base::text::reply::{length, listed};
 const MIN_SHARE_CHARACTERS: usize = 300;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "read_multiple_files",
-    effect: Effect::Read,
-    description: "Read several small files in one call. They share the reply limit, and one failure does not fail the rest.",
+    about: About { aliases: ALIASES, ..About::new("read_multiple_files", Effect::Read, DESCRIPTION) },
+
     run,
 };
+
+const DESCRIPTION: &str =
+    "Read several small files in one call. They share the reply limit, and one failure does not fail the rest.";
+
+const ALIASES: &[Alias] = &[alias("read_many_files")];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -48,7 +55,7 @@ fn run(call: &Call, Input { paths }: Input) -> Result<Reply<Output>> {
     order.sort_by_cached_key(|(_, path)| {
         path.as_ref().ok().and_then(|path| path.real().metadata().ok()).map(|metadata| metadata.len())
     });
-    let (mut room, mut results) = (call.page().room(), vec![]);
+    let (mut room, mut results) = (Reply::new(call).room(), vec![]);
     for (position, (index, path)) in order.into_iter().enumerate() {
         let share = (room / (paths.len() - position)).max(MIN_SHARE_CHARACTERS);
         let (_, offset, lines) = ranges[index];
@@ -57,9 +64,9 @@ fn run(call: &Call, Input { paths }: Input) -> Result<Reply<Output>> {
                 reading::read(call, &path, Request { offset, lines, room: share, ..Request::default() })
             })
         });
-        let used = result.as_ref().map_or(0, |result| {
-            result.as_ref().map_or_else(|error| length(&error.to_string()) + 5, |content| length(&content.text) + 1)
-        });
+        let used = result
+            .as_ref()
+            .map_or(0, |result| result.as_ref().map_or_else(|error| length(&error.to_string()) + 5, Reply::length));
         room = room.saturating_sub(used);
         results.push((index, result));
     }
@@ -68,23 +75,23 @@ fn run(call: &Call, Input { paths }: Input) -> Result<Reply<Output>> {
     if let [(_, Some(Err(error @ Error { cause: Cause::MissingFile(_), .. })))] = &results[..] {
         return Err(error.clone());
     }
-    let (mut page, mut data) = (call.page(), Output::default());
+    let (mut reply, mut data) = (Reply::new(call), Output::default());
     for (path, (_, result)) in paths.into_iter().zip(results) {
         match result {
             None => data.unread.push(path),
-            Some(Ok(content)) => page.row(&data.files.push_mut(content).text),
+            Some(Ok(part)) => data.files.push(reply.include(part)),
             Some(Err(error)) => {
-                page.remark(&data.failures.push_mut(Failure { path, message: error.to_string() }).message)
+                reply.row(marked(&data.failures.push_mut(Failure { path, message: error.to_string() }).message))
             }
         }
     }
     if !data.unread.is_empty() {
-        page.remark(format!("No room for {}. Ask for those in another call.", listed(&data.unread, 10)));
+        reply.note(format!("No room for {}. Ask for those in another call.", listed(&data.unread, 10)));
     } else if data.files.is_empty() {
         return Err(Error::new(
             Code::NotFound,
             data.failures.iter().map(|failure| &*failure.message).collect::<Vec<_>>().join("\n"),
         ));
     }
-    Ok(Reply { text: page.finish(), data })
+    Ok(reply.with(data))
 }

@@ -1,5 +1,6 @@
 //! Reads a file as what it is, for `read_file` and `read_multiple_files`: text, notebook, document, image or binary.
 
+use crate::reply::Reply;
 use std::io::{self, Cursor, Read};
 
 use super::cells;
@@ -20,7 +21,7 @@ use syntax::notebook::is_notebook;
 /// A file up to this size is read whole, so that its lines can be counted and remembered.
 const WHOLE_FILE_BYTES: u64 = 8 << 20;
 
-pub fn read(call: &Call, path: &Resolved, request: Request) -> Result<Content> {
+pub fn read(call: &Call, path: &Resolved, request: Request) -> Result<Reply<Content>> {
     let document = (is_notebook(path.real()) && !request.is_raw).then(|| read_document(path, MAX_EDITED_BYTES, "read"));
     match document
         .and_then(Result::ok)
@@ -33,7 +34,7 @@ pub fn read(call: &Call, path: &Resolved, request: Request) -> Result<Content> {
     }
 }
 
-fn read_plain(call: &Call, path: &Resolved, request: Request) -> Result<Content> {
+fn read_plain(call: &Call, path: &Resolved, request: Request) -> Result<Reply<Content>> {
     let failed = |error: io::Error| path.error("read", &error);
     let (mut file, metadata) = open_file(path)?;
     let mut head = vec![];
@@ -57,14 +58,14 @@ fn read_plain(call: &Call, path: &Resolved, request: Request) -> Result<Content>
     {
         let text = pager.encoding.as_utf8(&head);
         let declaration = Declaration::of_legacy_file(&head).filter(|_| pager.encoding != TextEncoding::UTF8);
+        let mut reply = lay_out(call, pager, request, content, true).map_err(failed)??;
         if let Some(Declaration { label, .. }) = declaration.filter(|it| it.charset().is_none()) {
-            call.notify(format!(
+            reply.note(format!(
                 "{path} declares {label}, which this server cannot read: letters outside ASCII may be wrong."
             ));
         }
-        let content = lay_out(call, pager, request, content, true).map_err(failed)??;
-        content.note_shown(call, path, &text);
-        return Ok(content);
+        reply.shown.push(reply.data.shown(path, text));
+        return Ok(reply);
     }
     if let Some(format) = image::format(&head).filter(|_| file_size <= MAX_IMAGE_FILE_BYTES) {
         file.read_to_end(&mut head).map_err(failed)?;
@@ -77,33 +78,29 @@ fn read_plain(call: &Call, path: &Resolved, request: Request) -> Result<Content>
                 size(file_size)
             ),
         };
-        (content.kind, content.text) = (Kind::Image, format!("{path}: {}, {}", image.description, size(file_size)));
-        call.attach(image);
-        return Ok(content);
+        let mut reply = Reply::of(format!("{path}: {}, {}", image.description, size(file_size)));
+        content.kind = Kind::Image;
+        reply.images.push(image);
+        return Ok(reply.with(content));
     }
     let Some(pager) = Pager::new(file, file_size, &head).filter(|_| !is_packed) else {
-        (content.kind, content.text) =
-            (Kind::Binary, format!("{path}: binary, {}, {}", binary_type(&head), size(file_size)));
-        return Ok(content);
+        content.kind = Kind::Binary;
+        return Ok(Reply::of(format!("{path}: binary, {}, {}", binary_type(&head), size(file_size))).with(content));
     };
-    let content = lay_out(call, pager, request, content, false).map_err(failed)??;
+    let reply = lay_out(call, pager, request, content, false).map_err(failed)??;
     call.connection.sights.lock().saw_part_of_large(path.real());
-    call.connection.views.lock().saw_large(path.real(), metadata.modified().ok(), content.shown_lines());
-    Ok(content)
+    call.connection.views.lock().saw_large(path.real(), metadata.modified().ok(), reply.data.shown_lines());
+    Ok(reply)
 }
 
-fn read_packed(call: &Call, path: &Resolved, mut content: Content, request: Request) -> Result<Content> {
+fn read_packed(call: &Call, path: &Resolved, mut content: Content, request: Request) -> Result<Reply<Content>> {
     let extracted = call.workspace().index.extracts.of(path, call.parser())?;
-    let remarks: String = extracted.remarks.iter().map(|remark| format!("\n--- {remark}")).collect();
+    let notes_size = extracted.remarks.iter().map(|remark| length(remark) + 5).sum();
     content.kind = Kind::Document;
-    let mut content = of_text(
-        call,
-        &extracted.text,
-        Request { room: request.room.saturating_sub(length(&remarks)), ..request },
-        content,
-    )?;
-    content.text += &remarks;
-    Ok(content)
+    let request = Request { room: request.room.saturating_sub(notes_size), ..request };
+    let mut reply = of_text(call, &extracted.text, request, content)?;
+    reply.notes(&extracted.remarks);
+    Ok(reply)
 }
 
 pub fn binary_type(head: &[u8]) -> &'static str {

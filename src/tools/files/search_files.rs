@@ -1,3 +1,7 @@
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::OnlyAs;
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::{Habit, habit};
 use std::ffi::OsStr;
 use std::time::Duration;
 
@@ -6,9 +10,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use base::text::reply::{counted, listed};
 use index::search::entries;
@@ -22,11 +27,27 @@ use syntax::query::distance;
 const NEAR_TIME: Duration = Duration::from_millis(300);
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "search_files",
-    effect: Effect::Read,
-    description: "Find files and folders by name, skipping ignored ones. For their contents use search_code.",
+    about: About {
+        searches_folders: true,
+        aliases: ALIASES,
+        habits: &[HABITS],
+        ..About::new("search_files", Effect::Read, DESCRIPTION)
+    },
+
     run,
 };
+
+const DESCRIPTION: &str = "Find files and folders by name, skipping ignored ones. For their contents use search_code.";
+
+const ALIASES: &[Alias] =
+    &[alias("glob"), alias("file_search"), alias("glob_file_search"), alias("find_file"), alias("find_files")];
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["query", "name", "glob", "glob_pattern", "file_pattern"], Same(&["pattern"])),
+    habit(&["exclude_patterns"], OnlyAs("[]", "Narrow path or pattern instead.")),
+    habit(&["respect_git_ignore"], OnlyAs("true", "Name an ignored folder to search it.")),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -118,25 +139,23 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     found.sort();
     found.dedup();
 
-    let (mut page, total) = (call.page(), found.len());
+    let (mut reply, total) = (Reply::new(call), found.len());
     let limit = at_least("limit", input.limit, 1, usize::MAX)?;
-    let paths: Vec<_> = found.into_iter().skip(offset).take(limit).take_while(|path| page.try_row(path)).collect();
-    let mut remarks = match offset + paths.len() {
-        _ if total == 0 => vec![format!(
+    let summary = |more: usize| format!("{}; {} shown.", counted(total, "match"), total - offset - more);
+    let paths = reply.page(found, (offset, limit), String::clone, summary);
+    if total == 0 {
+        reply.note(format!(
             "No name in {root} matches '{}'. An ignored folder is searched only if it is the path, or starts the pattern.",
             input.pattern
-        )],
-        next if next < total => {
-            vec![format!("{}; {} shown. Read on with offset={next}", counted(total, "match"), paths.len())]
-        }
-        _ if paths.is_empty() => vec![format!("There are only {}.", counted(total, "match"))],
-        _ => vec![],
-    };
-    remarks.extend((total == 0).then(|| near_names(call, &root, &input.pattern)).flatten());
-    remarks.extend(
-        call.deadline.is_over().then(|| "Time ran out, so this list is not complete. Name a narrower path.".to_owned()),
-    );
-    remarks.extend(skipped.remarks(call.told()));
-    page.remarks(&remarks);
-    Ok(Reply { text: page.finish(), data: Output { paths, total, remarks } })
+        ));
+        reply.notes(near_names(call, &root, &input.pattern));
+    } else if paths.is_empty() {
+        reply.note(format!("There are only {}.", counted(total, "match")));
+    }
+    if call.deadline.is_over() {
+        reply.note("Time ran out, so this list is not complete. Name a narrower path.");
+    }
+    reply.notes(skipped.remarks(call.told()));
+    let remarks = reply.remarks();
+    Ok(reply.with(Output { paths, total, remarks }))
 }

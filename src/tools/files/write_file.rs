@@ -1,10 +1,17 @@
+use crate::session::shown::Shown;
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::Converted;
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::convert;
+use crate::tools::habits::{Habit, habit};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::change::{Action, Change, Changed, Replaced};
 use crate::tools::place::with_line_range;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Code, Error, Result, fail};
 use base::text::Span;
 use base::text::encoding::TextEncoding;
@@ -21,12 +28,33 @@ use store::fs::paths::Resolved;
 use syntax::notebook::{is_cells, is_notebook};
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
-    name: "write_file",
-    effect: Effect::Change,
-    description: "Create, overwrite or append to a text file, making its folders. An existing file keeps its encoding \
-        and line endings. To change part of a file, use search_replace.",
+    about: About {
+        is_lean: true,
+        aliases: ALIASES,
+        habits: &[HABITS],
+        ..About::new("write_file", Effect::Change, DESCRIPTION)
+    },
+
     run,
 };
+
+const DESCRIPTION: &str = "Create, overwrite or append to a text file, making its folders. An existing file keeps its encoding \
+        and line endings. To change part of a file, use search_replace.";
+
+const ALIASES: &[Alias] = &[
+    alias("write"),
+    alias("create_file"),
+    alias("create_text_file"),
+    alias("write_to_file"),
+    alias("append_file").implying("mode", "append"),
+];
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["contents", "text", "file_text"], Same(&["content"])),
+    habit(&["mode"], Converted(convert::write_mode)),
+    habit(&["append"], Converted(convert::append)),
+];
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -88,7 +116,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
             "{path} must be JSON, and this is its cells as read_file shows them. Edit those with search_replace."
         );
     }
-    let change = Change::of_sent_text(call, TOOL.name).force(input.force);
+    let change = Change::of_sent_text(call, TOOL.about.name).force(input.force);
     change.wait_for([&path])?;
 
     let sent = Sent { content: &content, named, has_own_endings: input.line_ending.is_some() };
@@ -107,13 +135,18 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
                 "Text after the end of {path} would break its JSON. Add a cell with search_replace or insert_text."
             );
         }
+        let cells = before.notebook.is_some().then(|| before.text.clone());
         let before = before.into_raw();
         if mode == Mode::Append {
             return append(call, &path, before, &sent, remarks);
         }
         let after = overwritten(&before, &sent)?;
         let replaced = Replaced::File { is_meant: input.mode.is_some() };
-        change.check_seen(&path, &Diff::new(&before.text, &after.text), replaced)?;
+        // Of a notebook, a client has most often seen the cells.
+        match cells.filter(|_| !call.connection.sights.lock().has(path.real(), &before.text)) {
+            Some(cells) => change.check_seen(&path, &Diff::new(&cells, &after.clone().into_cells().text), replaced),
+            None => change.check_seen(&path, &Diff::new(&before.text, &after.text), replaced),
+        }?;
         Ok(Rewrite::new(&path, Some(before), after))
     };
     let open_line = std::cell::Cell::new(None);
@@ -196,7 +229,7 @@ fn append(call: &Call, path: &Resolved, before: Document, sent: &Sent, remarks: 
 fn replace_opaque(call: &Call, change: &Change, path: &Resolved, document: &Document) -> Result<Reply<Changed>> {
     check_writable(path.real(), path.shown())?;
     let (outcome, ()) = change.commit(|plan| plan.overwrite(path, &document.bytes))?;
-    call.read_out(path, &document.text, &[1..=usize::MAX], &[]);
+    call.note_shown(Shown::of(path, &document.text).whole([1..=usize::MAX]));
     let text = format!("{path}: overwritten, {}", counted(Lines::new(&document.text).count(), "line"));
     Ok(outcome.of_paths(&text, [(path.to_string(), Action::Edited)]))
 }

@@ -1,11 +1,16 @@
 //! TermPipe's names for the edit engine. Unlike TermPipe's, their lines count from 1.
 
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::common::NEW;
+use crate::tools::habits::common::OLD;
+use crate::tools::habits::{Habit, habit};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::line_number;
 use super::change::{Change, Changed};
-use super::{Effect, Reply, Tool, ToolDefinition};
+use super::{About, Effect, Tool, ToolDefinition};
+use crate::reply::Reply;
 use crate::session::call::Call;
 use base::error::Result;
 use edit::lines::{Target, put};
@@ -29,12 +34,11 @@ struct InsertLines {
 }
 
 static INSERT_LINES: ToolDefinition<InsertLines, Changed> = ToolDefinition {
-    name: "insert_lines",
-    effect: Effect::Change,
-    description: "Insert lines before a line. Lines count from 1.",
+    about: About::new("insert_lines", Effect::Change, "Insert lines before a line. Lines count from 1."),
+
     run: |call, input| {
         let target = Target { first: line_number("line_number", input.line_number)?, last: None };
-        put_lines(call, INSERT_LINES.name, &input.path, target, &input.content)
+        put_lines(call, INSERT_LINES.about.name, &input.path, target, &input.content)
     },
 };
 
@@ -47,11 +51,14 @@ struct ReplaceLines {
 }
 
 static REPLACE_LINES: ToolDefinition<ReplaceLines, Changed> = ToolDefinition {
-    name: "replace_lines",
-    effect: Effect::Change,
-    description: "Replace a range of lines. Lines count from 1, and both ends are included.",
+    about: About::new(
+        "replace_lines",
+        Effect::Change,
+        "Replace a range of lines. Lines count from 1, and both ends are included.",
+    ),
+
     run: |call, input| {
-        put_lines(call, REPLACE_LINES.name, &input.path, range(input.start_line, input.end_line)?, &input.content)
+        put_lines(call, REPLACE_LINES.about.name, &input.path, range(input.start_line, input.end_line)?, &input.content)
     },
 };
 
@@ -63,10 +70,15 @@ struct DeleteLines {
 }
 
 static DELETE_LINES: ToolDefinition<DeleteLines, Changed> = ToolDefinition {
-    name: "delete_lines",
-    effect: Effect::Change,
-    description: "Delete a range of lines. Lines count from 1, and both ends are included.",
-    run: |call, input| put_lines(call, DELETE_LINES.name, &input.path, range(input.start_line, input.end_line)?, ""),
+    about: About::new(
+        "delete_lines",
+        Effect::Change,
+        "Delete a range of lines. Lines count from 1, and both ends are included.",
+    ),
+
+    run: |call, input| {
+        put_lines(call, DELETE_LINES.about.name, &input.path, range(input.start_line, input.end_line)?, "")
+    },
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -80,9 +92,11 @@ struct ReplaceAtLine {
 }
 
 static REPLACE_AT_LINE: ToolDefinition<ReplaceAtLine, Changed> = ToolDefinition {
-    name: "replace_at_line",
-    effect: Effect::Change,
-    description: "Replace the first match on one line. Lines count from 1.",
+    about: About {
+        habits: &[REPLACE_AT_LINE_HABITS],
+        ..About::new("replace_at_line", Effect::Change, "Replace the first match on one line. Lines count from 1.")
+    },
+
     run: |call, input| {
         let line = Some(line_number("line_number", input.line_number)?);
         let request = Request {
@@ -92,7 +106,7 @@ static REPLACE_AT_LINE: ToolDefinition<ReplaceAtLine, Changed> = ToolDefinition 
             line,
             advice: "",
         };
-        Change::of_sent_text(call, REPLACE_AT_LINE.name).replace(&input.path, request)
+        Change::of_sent_text(call, REPLACE_AT_LINE.about.name).replace(&input.path, request)
     },
 };
 
@@ -106,9 +120,15 @@ struct SmartReplace {
 }
 
 static SMART_REPLACE: ToolDefinition<SmartReplace, Changed> = ToolDefinition {
-    name: "smart_replace",
-    effect: Effect::Change,
-    description: "Replace text that occurs once in a file, or once at expected_line.",
+    about: About {
+        habits: &[SMART_REPLACE_HABITS],
+        ..About::new(
+            "smart_replace",
+            Effect::Change,
+            "Replace text that occurs once in a file, or once at expected_line.",
+        )
+    },
+
     run: |call, input| {
         let line = input.expected_line.map(|line| line_number("expected_line", line)).transpose()?;
         let request = Request {
@@ -118,6 +138,18 @@ static SMART_REPLACE: ToolDefinition<SmartReplace, Changed> = ToolDefinition {
             line,
             advice: "Add neighbouring text, or pick one with expected_line.",
         };
-        Change::of_sent_text(call, SMART_REPLACE.name).replace(&input.path, request)
+        Change::of_sent_text(call, SMART_REPLACE.about.name).replace(&input.path, request)
     },
 };
+
+#[rustfmt::skip]
+const REPLACE_AT_LINE_HABITS: &[Habit] = &[
+    habit(OLD, Same(&["old_text"])),
+    habit(NEW, Same(&["new_text"])),
+];
+
+#[rustfmt::skip]
+const SMART_REPLACE_HABITS: &[Habit] = &[
+    habit(OLD, Same(&["old_text"])),
+    habit(NEW, Same(&["new_text"])),
+];

@@ -1,9 +1,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::change::{Change, Changed};
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 use base::text::encoding::TextEncoding;
 use base::text::lines::Lines;
@@ -12,9 +13,12 @@ use edit::rewrite::rewrite;
 use store::commit::workspace_edit::{Rewrite, read_for_edit};
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
-    name: "create_note",
-    effect: Effect::Change,
-    description: "Save a note for later sessions. It replaces the note that has exactly this title, if there is one.",
+    about: About::new(
+        "create_note",
+        Effect::Change,
+        "Save a note for later sessions. It replaces the note that has exactly this title, if there is one.",
+    ),
+
     run,
 };
 
@@ -26,7 +30,7 @@ pub struct Input {
 
 fn run(call: &Call, Input { title, content }: Input) -> Result<Reply<Changed>> {
     super::shared::check_title(&title)?;
-    let change = Change::new(call, TOOL.name);
+    let change = Change::new(call, TOOL.about.name);
     change.wait_for([&super::shared::folder(call)?])?;
     change.apply(|_| {
         let notebook = super::shared::notebook(call)?;

@@ -1,15 +1,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use base::text::reply::{leading_lines, listed, shorten};
 use edit::MAX_EDITED_BYTES;
 use store::fs::read::read_document;
 
 pub static TOOL: ToolDefinition<Input, Output> =
-    ToolDefinition { name: "read_note", effect: Effect::Read, description: "Read a note by its title.", run };
+    ToolDefinition { about: About::new("read_note", Effect::Read, "Read a note by its title."), run };
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -36,12 +37,12 @@ fn run(call: &Call, Input { title }: Input) -> Result<Reply<Output>> {
         fail!(NotFound, "Note '{title}' not found in {}. It has: {known}", notebook.folder)
     };
     let whole = read_document(&path, MAX_EDITED_BYTES, "read as a note")?.text;
-    let content = leading_lines(&whole, call.page().room()).to_owned();
-    let (mut text, is_cut) = (content.clone(), content.len() < whole.len());
+    let content = leading_lines(&whole, Reply::new(call).room()).to_owned();
+    let (mut reply, is_cut) = (Reply::of(&content), content.len() < whole.len());
     if is_cut {
-        text += &format!("\n--- Cut. read_file of {path} with offset={} reads on.", content.lines().count());
+        reply.read_on("Cut.", format!("read_file {path} offset={}", content.lines().count()));
     } else if own.is_none() {
-        text += &format!("\n--- From {path}, whose name fits that title.");
+        reply.note(format!("From {path}, whose name fits that title."));
     }
-    Ok(Reply { text, data: Output { path: path.to_string(), content, is_cut } })
+    Ok(reply.with(Output { path: path.to_string(), content, is_cut }))
 }

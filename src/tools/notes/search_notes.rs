@@ -1,9 +1,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use base::text::reply::{counted, listed, shorten_around};
 use edit::MAX_EDITED_BYTES;
@@ -12,9 +13,12 @@ use store::fs::read::read_document;
 const PREVIEW_CHARACTERS: usize = 160;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "search_notes",
-    effect: Effect::Read,
-    description: "Find notes whose title or content holds some text, in any case, with a preview of each.",
+    about: About::new(
+        "search_notes",
+        Effect::Read,
+        "Find notes whose title or content holds some text, in any case, with a preview of each.",
+    ),
+
     run,
 };
 
@@ -44,7 +48,7 @@ fn run(call: &Call, Input { query, offset }: Input) -> Result<Reply<Output>> {
         fail!(TooLarge, "The query is too long.")
     };
     let (notebook, offset) = (super::shared::notebook(call)?, at_least("offset", offset, 0, 0)?);
-    let (mut notes, mut unread, mut page) = (vec![], vec![], call.page());
+    let (mut notes, mut unread, mut reply) = (vec![], vec![], Reply::new(call));
     for (title, path) in notebook.notes() {
         call.deadline.check()?;
         let Ok(text) = read_document(&path, MAX_EDITED_BYTES, "search").map(|document| document.text) else {
@@ -60,13 +64,10 @@ fn run(call: &Call, Input { query, offset }: Input) -> Result<Reply<Output>> {
     }
     let total = notes.len();
     let row = |note: &Note| format!("{}: {}", note.title.replace('\n', "\\n"), note.preview);
-    let notes: Vec<_> = notes.into_iter().skip(offset).take_while(|note| page.try_row(&row(note))).collect();
-    let next = offset + notes.len();
-    if next < total {
-        page.remark(format!("{} not shown. Read on with offset={next}.", counted(total - next, "note")));
-    } else if notes.is_empty() {
-        page.row(&format!("No notes found in {}.", notebook.folder));
+    let notes = reply.page(notes, (offset, usize::MAX), row, |more| format!("{} not shown.", counted(more, "note")));
+    if notes.is_empty() {
+        reply.row(format!("No notes found in {}.", notebook.folder));
     }
-    page.remarks((!unread.is_empty()).then(|| format!("Not readable as text: {}", listed(&unread, 5))));
-    Ok(Reply { text: page.finish(), data: Output { notes, total } })
+    reply.notes((!unread.is_empty()).then(|| format!("Not readable as text: {}", listed(&unread, 5))));
+    Ok(reply.with(Output { notes, total }))
 }

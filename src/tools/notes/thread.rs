@@ -5,9 +5,10 @@ use std::collections::VecDeque;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use base::text::reply::{counted, length, shorten};
 use store::notes::thread::{Message, Thread};
@@ -17,17 +18,23 @@ const MAX_MESSAGE_CHARACTERS: usize = 16_000;
 const MAX_SENDER_CHARACTERS: usize = 100;
 
 pub static LOG: ToolDefinition<LogInput, Message> = ToolDefinition {
-    name: "thread_log",
-    effect: Effect::Notify,
-    description: "Add a message to the log shared with the other agents in this workspace: what you are taking on, \
+    about: About::new(
+        "thread_log",
+        Effect::Notify,
+        "Add a message to the log shared with the other agents in this workspace: what you are taking on, \
         have finished, or need.",
+    ),
+
     run: log,
 };
 
 pub static READ: ToolDefinition<Range, Messages> = ToolDefinition {
-    name: "thread_read",
-    effect: Effect::Read,
-    description: "Read the latest messages in the log shared with the other agents in this workspace, oldest first.",
+    about: About::new(
+        "thread_read",
+        Effect::Read,
+        "Read the latest messages in the log shared with the other agents in this workspace, oldest first.",
+    ),
+
     run: read,
 };
 
@@ -76,38 +83,33 @@ fn log(call: &Call, LogInput { message, sender }: LogInput) -> Result<Reply<Mess
         );
     }
     let data = thread(call)?.append(sender, message, &call.deadline)?;
-    Ok(Reply { text: format!("Logged as {} at {}.", data.sender, data.time), data })
+    Ok(Reply::of(format!("Logged as {} at {}.", data.sender, data.time)).with(data))
 }
 
 fn read(call: &Call, Range { last_n, before }: Range) -> Result<Reply<Messages>> {
     let (wanted, before) = (at_least("last_n", last_n, 1, 20)?, at_least("before", before, 1, usize::MAX)?);
-    let (mut page, mut kept, mut used, mut total) = (call.page(), VecDeque::new(), 0, 0);
+    let (mut reply, mut kept, mut used, mut total) = (Reply::new(call), VecDeque::new(), 0, 0);
     let unread = thread(call)?.read(&call.deadline, |entry| {
         total += 1;
         if total < before {
             let size = length(&row(total, &entry)) + 1;
             kept.push_back((total, entry, size));
             used += size;
-            while kept.len() > wanted || kept.len() > 1 && used > page.room() {
+            while kept.len() > wanted || kept.len() > 1 && used > reply.room() {
                 used -= kept.pop_front().map_or(0, |(.., size)| size);
             }
         }
     })?;
     for (number, entry, _) in &kept {
-        page.row(&shorten(&row(*number, entry), page.room()));
+        reply.row(shorten(&row(*number, entry), reply.room()));
     }
     match kept.front() {
-        None => page.row("No messages."),
+        None => reply.row("No messages."),
         Some((1, ..)) => {}
         Some((first, ..)) => {
-            page.remark(format!("{}. Read on with before={first}.", counted(first - 1, "earlier message")))
+            reply.read_on(format!("{}.", counted(first - 1, "earlier message")), format!("before={first}."))
         }
     }
-    page.remarks(
-        (unread > 0).then(|| format!("Skipped {}, damaged or from a newer version.", counted(unread, "line"))),
-    );
-    Ok(Reply {
-        text: page.finish(),
-        data: Messages { messages: kept.into_iter().map(|(_, entry, _)| entry).collect(), total },
-    })
+    reply.notes((unread > 0).then(|| format!("Skipped {}, damaged or from a newer version.", counted(unread, "line"))));
+    Ok(reply.with(Messages { messages: kept.into_iter().map(|(_, entry, _)| entry).collect(), total }))
 }

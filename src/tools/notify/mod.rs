@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Effect, Reply, Tool, ToolDefinition};
+use super::{About, Effect, Tool, ToolDefinition};
+use crate::reply::Reply;
 use crate::session::call::Call;
 use base::error::{Result, fail};
 use process::notification;
@@ -14,9 +15,12 @@ const MAX_BYTES: usize = 6000;
 pub static TOOLS: &[&dyn Tool] = &[&OS_NOTIFICATION];
 
 static OS_NOTIFICATION: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "os_notification",
-    effect: Effect::Notify,
-    description: "Show a desktop notification, to tell the user that long work is done or needs them.",
+    about: About::new(
+        "os_notification",
+        Effect::Notify,
+        "Show a desktop notification, to tell the user that long work is done or needs them.",
+    ),
+
     run,
 };
 
@@ -40,5 +44,5 @@ fn run(call: &Call, Input { message, title }: Input) -> Result<Reply<Output>> {
         fail!(InvalidArgument, "A notification holds at most {MAX_BYTES} bytes, and no NUL character.");
     }
     notification::send(title.clone(), message)?;
-    Ok(Reply { text: format!("Notification sent: {title}"), data: Output { title } })
+    Ok(Reply::of(format!("Notification sent: {title}")).with(Output { title }))
 }

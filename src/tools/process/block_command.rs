@@ -1,21 +1,28 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 
 pub static BLOCK: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "block_command",
-    effect: Effect::Add,
-    description: "Add a program, or a program with arguments, to the stored list of commands that are refused.",
+    about: About::new(
+        "block_command",
+        Effect::Add,
+        "Add a program, or a program with arguments, to the stored list of commands that are refused.",
+    ),
+
     run: |call, input| set(call, &input.command, true),
 };
 
 pub static UNBLOCK: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "unblock_command",
-    effect: Effect::Change,
-    description: "Take a command off the block list. Do so only when the user asks.",
+    about: About::new(
+        "unblock_command",
+        Effect::Change,
+        "Take a command off the block list. Do so only when the user asks.",
+    ),
+
     run: |call, input| set(call, &input.command, false),
 };
 
@@ -40,8 +47,6 @@ fn set(call: &Call, command: &str, is_blocked: bool) -> Result<Reply<Output>> {
         (false, true) => "It was already on the list.",
         (false, false) => "It was not on the list.",
     };
-    Ok(Reply {
-        text: format!("{outcome} Blocked: {}", if blocked.is_empty() { "nothing".into() } else { blocked.join(", ") }),
-        data: Output { changed, blocked },
-    })
+    let names = if blocked.is_empty() { "nothing".into() } else { blocked.join(", ") };
+    Ok(Reply::of(format!("{outcome} Blocked: {names}")).with(Output { changed, blocked }))
 }

@@ -1,3 +1,9 @@
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::Converted;
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::common::WAITING;
+use crate::tools::habits::convert;
+use crate::tools::habits::{Habit, habit};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -6,8 +12,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::report::{self, DEFAULT_TIMEOUT, Report};
+use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Error, Result, fail};
 use process::invocation::Dialect;
 use process::launch::{Mode, Request};
@@ -23,13 +30,39 @@ const TURN_WAIT: Duration = Duration::from_secs(30);
 const CANCEL_GRACE: Duration = Duration::from_secs(1);
 
 pub static TOOL: ToolDefinition<Input, Report> = ToolDefinition {
-    name: "execute_command",
-    effect: Effect::Run,
-    description: "Run a shell command. Returns at its exit, when its output matches wait_for, or at timeout_ms, after \
-        which it goes on. Long output is cut to its head, tail and failures. For a dev server use wait_for; for a \
-        REPL or prompt, tty.",
+    about: About {
+        is_lean: true,
+        aliases: ALIASES,
+        habits: &[WAITING, HABITS],
+        ..About::new("execute_command", Effect::Run, DESCRIPTION)
+    },
+
     run,
 };
+
+const DESCRIPTION: &str = "Run a shell command. Returns at its exit, when its output matches wait_for, or at timeout_ms, after \
+        which it goes on. Long output is cut to its head, tail and failures. For a dev server use wait_for; for a \
+        REPL or prompt, tty.";
+
+const ALIASES: &[Alias] = &[
+    alias("start_process").advising("To send it input later, add tty."),
+    alias("bash"),
+    alias("shell"),
+    alias("shell_command"),
+    alias("exec_command"),
+    alias("run_command"),
+    alias("run_shell_command"),
+    alias("run_terminal_cmd"),
+    alias("execute_shell_command"),
+    alias("termf_exec"),
+];
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["workdir", "working_dir", "working_directory", "directory", "dir", "dir_path", "path"], Same(&["cwd"])),
+    habit(&["command", "cmd"], Converted(convert::command)),
+    habit(&["run_in_background", "is_background", "background"], Converted(convert::background)),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -135,8 +168,9 @@ fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
         return Err(Error::cancelled());
     }
     let note = if mode == Mode::Detached { "detached" } else { report::explain(reason, until) };
-    let reply = report::news(call, &session, note, room);
+    let mut reply = report::news(call, &session, note, room);
     let is_saved = state.catch_up();
+    let missing = not_found::program_in(&reply.data.output);
     let remarks = [
         shell_remark,
         running.map(|it| format!("PID {} still runs, so the session has its folder but not what it exported.", it.pid)),
@@ -144,12 +178,12 @@ fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
             "The session is as it was before: the command did not parse, or ended or skipped the step that saves it.".to_owned()
         }),
         state.cwd.as_ref().filter(|now| **now != was_in).map(|now| format!("The session is now in {}", now.display())),
-        (saves_state && input.command.contains("deactivate") && reply.text.contains("not found"))
+        (saves_state && missing == Some("deactivate"))
             .then(|| "A session keeps no functions. To leave the environment, use a new session name.".to_owned()),
-        not_found::in_project(&reply.text, &cwd, call.resolver().workspace())
+        missing.and_then(|name| not_found::in_project(name, &cwd, call.resolver().workspace()))
             .map(|program| format!("The project has it: {}", call.resolver().show(&program))),
     ];
-    remarks.into_iter().flatten().for_each(|remark| call.notify(remark));
+    reply.notes(remarks.into_iter().flatten());
     Ok(reply)
 }
 

@@ -1,22 +1,27 @@
+use crate::tools::definition::{Alias, alias};
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::report::{self, Report};
+use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use base::text::reply::{counted, listed};
 
 const GRACE: Duration = Duration::from_secs(2);
 
 pub static TOOL: ToolDefinition<Input, Report> = ToolDefinition {
-    name: "force_terminate",
-    effect: Effect::Stop,
-    description: "Stop a command and everything that it started, politely and then by force.",
+    about: About { is_lean: true, aliases: ALIASES, ..About::new("force_terminate", Effect::Stop, DESCRIPTION) },
+
     run,
 };
+
+const DESCRIPTION: &str = "Stop a command and everything that it started, politely and then by force.";
+
+const ALIASES: &[Alias] = &[alias("kill_shell"), alias("kill_bash"), alias("task_stop")];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {

@@ -2,15 +2,19 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::force_terminate::{self, Input};
+use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use process::table;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "kill_process",
-    effect: Effect::Stop,
-    description: "End any process of the system by PID. For a command that you started, use force_terminate.",
+    about: About::new(
+        "kill_process",
+        Effect::Stop,
+        "End any process of the system by PID. For a command that you started, use force_terminate.",
+    ),
+
     run,
 };
 
@@ -21,7 +25,7 @@ pub struct Output {
 
 fn run(call: &Call, Input { pid }: Input) -> Result<Reply<Output>> {
     let sessions = &call.workspace().sessions;
-    let text = match i32::try_from(pid).map(i32::cast_unsigned) {
+    let reply = match i32::try_from(pid).map(i32::cast_unsigned) {
         // To the system, 0 and the negative numbers mean whole groups.
         _ if pid < 2 => fail!(PermissionDenied, "PID {pid} is not a process that may be killed."),
         Err(_) => fail!(NotFound, "No process has PID {pid}."),
@@ -29,9 +33,9 @@ fn run(call: &Call, Input { pid }: Input) -> Result<Reply<Output>> {
             fail!(PermissionDenied, "PID {pid} is part of this server, so it was not killed.")
         }
         Ok(_) if sessions.get(pid).is_ok_and(|session| session.is_running()) => {
-            force_terminate::run(call, Input { pid })?.text
+            force_terminate::run(call, Input { pid })?.with(())
         }
-        Ok(pid) => format!("Ended PID {pid} ({}).", table::kill(pid)?),
+        Ok(pid) => Reply::of(format!("Ended PID {pid} ({}).", table::kill(pid)?)),
     };
-    Ok(Reply { text, data: Output { pid } })
+    Ok(reply.with(Output { pid }))
 }

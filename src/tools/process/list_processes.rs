@@ -2,9 +2,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sysinfo::{MINIMUM_CPU_UPDATE_INTERVAL, Process, ProcessRefreshKind, ProcessesToUpdate, UpdateKind};
 
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 use base::text::reply::{shorten, size};
 use base::text::secrets::mask_arguments;
@@ -13,9 +14,12 @@ use process::table;
 const DEFAULT_LIMIT: usize = 30;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "list_processes",
-    effect: Effect::Read,
-    description: "List the system's processes with their CPU and memory, the busiest first.",
+    about: About::new(
+        "list_processes",
+        Effect::Read,
+        "List the system's processes with their CPU and memory, the busiest first.",
+    ),
+
     run,
 };
 
@@ -69,15 +73,15 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         system.processes().values().filter(|process| table::is_running(process)).map(describe).collect();
     all.retain(|entry| entry.pid.to_string() == filter || entry.command.to_lowercase().contains(&filter));
     all.sort_by(|left, right| right.cpu.total_cmp(&left.cpu).then(right.memory.cmp(&left.memory)));
-    let (total, mut page) = (all.len(), call.page());
+    let (total, mut reply) = (all.len(), Reply::new(call));
     let row = |entry: &Entry| {
         format!("PID {}, {:.0}% CPU, {}: {}", entry.pid, entry.cpu, size(entry.memory), shorten(&entry.command, 200))
     };
-    let processes: Vec<Entry> = all.into_iter().take(limit).take_while(|entry| page.try_row(&row(entry))).collect();
+    let processes = reply.fill(all.into_iter().take(limit), row);
     if total == 0 {
-        page.remark(format!("No process matches '{filter}'."));
+        reply.note(format!("No process matches '{filter}'."));
     } else if processes.len() < total {
-        page.remark(format!("{} of {total} shown. Use filter, or raise limit.", processes.len()));
+        reply.note(format!("{} of {total} shown. Use filter, or raise limit.", processes.len()));
     }
-    Ok(Reply { text: page.finish(), data: Output { processes, total } })
+    Ok(reply.with(Output { processes, total }))
 }

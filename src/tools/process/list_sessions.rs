@@ -2,17 +2,21 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::report::Status;
+use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 use base::text::reply::{counted, shorten};
 
 const MAX_FINISHED: usize = 20;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
-    name: "list_sessions",
-    effect: Effect::Read,
-    description: "List the commands started here, running ones first, with their state and run time.",
+    about: About::new(
+        "list_sessions",
+        Effect::Read,
+        "List the commands started here, running ones first, with their state and run time.",
+    ),
+
     run,
 };
 
@@ -40,16 +44,16 @@ fn run(call: &Call, _: Input) -> Result<Reply<Output>> {
     };
     let mut all: Vec<Entry> = call.workspace().sessions.list().into_iter().rev().map(describe).collect();
     all.sort_by_key(|entry| !entry.status.running);
-    let (total, running, mut page) = (all.len(), all.iter().filter(|entry| entry.status.running).count(), call.page());
+    let (total, running, mut reply) =
+        (all.len(), all.iter().filter(|entry| entry.status.running).count(), Reply::new(call));
     let row = |entry: &Entry| {
         format!("{}, {:.1} s: {}", entry.status, entry.seconds, shorten(&entry.command.replace('\n', " "), 160))
     };
-    let sessions: Vec<Entry> =
-        all.into_iter().take(running + MAX_FINISHED).take_while(|entry| page.try_row(&row(entry))).collect();
+    let sessions = reply.fill(all.into_iter().take(running + MAX_FINISHED), row);
     if total == 0 {
-        page.remark("No command has been started.");
+        reply.note("No command has been started.");
     } else if sessions.len() < total {
-        page.remark(format!("And {}.", counted(total - sessions.len(), "older one")));
+        reply.note(format!("And {}.", counted(total - sessions.len(), "older one")));
     }
-    Ok(Reply { text: page.finish(), data: Output { sessions } })
+    Ok(reply.with(Output { sessions }))
 }

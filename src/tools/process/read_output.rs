@@ -1,12 +1,18 @@
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::OnlyAs;
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::common::WAITING;
+use crate::tools::habits::{Habit, habit};
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::report::{self, DEFAULT_TIMEOUT, Report, Status};
+use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::line_number;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 use base::text::pattern::Pattern;
 use process::output::digest::page;
@@ -16,12 +22,26 @@ use process::wait::Until;
 const BRIEF_WAIT: Duration = Duration::from_secs(1);
 
 pub static TOOL: ToolDefinition<Input, Report> = ToolDefinition {
-    name: "read_output",
-    effect: Effect::Read,
-    description: "Read what a command printed since the last read, or a full-screen program's screen. from_line or \
-        grep read its whole log again, after exit too.",
+    about: About {
+        is_lean: true,
+        aliases: ALIASES,
+        habits: &[HABITS, WAITING],
+        ..About::new("read_output", Effect::Read, DESCRIPTION)
+    },
+
     run,
 };
+
+const DESCRIPTION: &str = "Read what a command printed since the last read, or a full-screen program's screen. from_line or \
+        grep read its whole log again, after exit too.";
+
+const ALIASES: &[Alias] = &[alias("read_process_output"), alias("bash_output"), alias("task_output")];
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["chars"], OnlyAs("", "send_input types them.")),
+    habit(&["filter"], Same(&["grep"])),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {

@@ -6,8 +6,8 @@ use regex::{Regex, RegexBuilder};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::tools::Reply;
 use crate::tools::arguments::at_least;
 use base::error::{Result, fail};
 use process::output::Mark;
@@ -60,7 +60,7 @@ pub struct Report {
     /// Whether wait_for matched
     matched: bool,
     /// As far as the reply limit allows
-    output: String,
+    pub output: String,
     /// Whether `output` is all that was asked for
     complete: bool,
 }
@@ -109,14 +109,14 @@ pub fn explain(reason: Reason, until: Until) -> &'static str {
 
 pub fn reply(status: Status, note: &str, output: String, remark: Option<String>) -> Reply<Report> {
     let first = if note.is_empty() { status.to_string() } else { format!("{status} ({note})") };
-    let parts = [
-        Some(first),
-        Some(output.clone()).filter(|output| !output.is_empty()),
-        remark.as_ref().map(|remark| format!("--- {remark}")),
-    ];
+    let mut reply = Reply::of(first);
+    if !output.is_empty() {
+        reply.row(&output);
+    }
+    reply.notes(&remark);
     let data =
         Report { status, matched: note == explain(Reason::Matched, Until::Exit), output, complete: remark.is_none() };
-    Reply { text: parts.into_iter().flatten().collect::<Vec<_>>().join("\n"), data }
+    reply.with(data)
 }
 
 /// What is new since the last read, which this one then becomes.

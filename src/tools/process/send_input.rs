@@ -1,9 +1,17 @@
+use super::read_output;
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::Converted;
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::common::WAITING;
+use crate::tools::habits::convert;
+use crate::tools::habits::{Habit, habit};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::report::{self, DEFAULT_TIMEOUT, Report};
+use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::tools::{Effect, Reply, ToolDefinition};
+use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use process::invocation::Dialect;
 use process::keys;
@@ -11,11 +19,27 @@ use process::wait::{Until, Wait};
 use syntax::shell::{self, SHELLS};
 
 pub static TOOL: ToolDefinition<Input, Report> = ToolDefinition {
-    name: "send_input",
-    effect: Effect::Run,
-    description: "Type a line, or press keys, in a command started with tty. Returns its response once it settles.",
+    about: About {
+        aliases: ALIASES,
+        habits: &[HABITS, WAITING],
+        // Codex polls a command by typing nothing into it.
+        hand_over: Some(|sent| sent.get("chars").is_some_and(|it| it == "").then_some(&read_output::TOOL)),
+        ..About::new("send_input", Effect::Run, DESCRIPTION)
+    },
+
     run,
 };
+
+const DESCRIPTION: &str =
+    "Type a line, or press keys, in a command started with tty. Returns its response once it settles.";
+
+const ALIASES: &[Alias] = &[alias("interact_with_process"), alias("write_stdin")];
+
+#[rustfmt::skip]
+const HABITS: &[Habit] = &[
+    habit(&["text"], Same(&["input"])),
+    habit(&["chars"], Converted(convert::typed_characters)),
+];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {

@@ -4,6 +4,7 @@ pub mod charsets;
 pub mod encoding;
 pub mod lines;
 pub mod literals;
+pub mod new_items;
 pub mod pattern;
 pub mod reply;
 pub mod secrets;

@@ -75,51 +75,6 @@ pub fn header(first: impl Display, last: impl Display, path: &str) -> String {
     format!("=== {first}:{last}:{path} ===")
 }
 
-/// Rows up to a limit, with room kept for the remarks that follow them.
-pub struct Page {
-    text: String,
-    room: usize,
-}
-
-impl Page {
-    pub fn new(limit: usize) -> Self {
-        Self { text: String::new(), room: limit - (limit / 3).min(900) }
-    }
-
-    pub fn room(&self) -> usize {
-        self.room
-    }
-
-    /// Adds the row if it fits.
-    #[must_use]
-    pub fn try_row(&mut self, row: &str) -> bool {
-        let fits = length(row) < self.room;
-        if fits {
-            self.row(row);
-        }
-        fits
-    }
-
-    pub fn row(&mut self, row: &str) {
-        self.room = self.room.saturating_sub(length(row) + 1);
-        self.text.push_str(row);
-        self.text.push('\n');
-    }
-
-    pub fn remark(&mut self, remark: impl Display) {
-        self.row(&format!("--- {remark}"));
-    }
-
-    pub fn remarks<T: Display>(&mut self, remarks: impl IntoIterator<Item = T>) {
-        remarks.into_iter().for_each(|remark| self.remark(remark));
-    }
-
-    pub fn finish(mut self) -> String {
-        self.text.pop();
-        self.text
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -216,7 +216,9 @@ mod tests {
             let masked = mask_file(&text);
             assert!(!masked.contains("Zq9x"), "{masked}");
             assert_eq!(masked.lines().count(), text.lines().count());
-            assert_eq!(masked.matches("KEY").count(), text.matches("KEY").count(), "{masked}");
+            // An indented line after `KEY: |` is part of that value, and is hidden with it.
+            let keys = |text: &str| text.lines().filter(|line| !line.starts_with(' ') && line.contains("KEY")).count();
+            assert_eq!(keys(&masked), keys(&text), "{masked}");
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use rust_stemmers::{Algorithm, Stemmer};
+use frostem::{Algorithm, Stemmer};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// Longer runs of letters are data.
@@ -71,7 +71,7 @@ pub fn is_stop_word(word: &str) -> bool {
 
 /// English's stem, less the `er` or `or` of a doer: code names a `Parser` for what a question calls parsing.
 pub fn stem(word: &str) -> String {
-    let stem = Stemmer::create(Algorithm::English).stem(word).into_owned();
+    let stem = Stemmer::new(Algorithm::English).stem(word).into_owned();
     match stem
         .strip_suffix("er")
         .or(stem.strip_suffix("or"))
@@ -79,7 +79,7 @@ pub fn stem(word: &str) -> String {
         .or(word.trim_end_matches('s').strip_suffix("er").filter(|verb| *verb == stem))
         .filter(|verb| verb.len() >= 4 && !["head", "numb", "cont", "corn", "mast", "form"].contains(verb))
     {
-        Some(verb) => Stemmer::create(Algorithm::English).stem(&format!("{verb}ing")).into_owned(),
+        Some(verb) => Stemmer::new(Algorithm::English).stem(&format!("{verb}ing")).into_owned(),
         None => stem,
     }
 }

@@ -7,7 +7,7 @@ use super::cycles::{Edge, closing_edge, imported_by, packages_between};
 use super::python_file;
 pub use super::specifiers::Relocation;
 use super::specifiers::{self, joined, place_dependence, relative};
-use crate::rename::left::unknown_rows;
+use crate::rename::left::of_unknown;
 use crate::rename::new_name::checked_name;
 use crate::rename::plan::Rename;
 use base::error::{Result, fail};
@@ -231,15 +231,25 @@ fn rust_module(
     };
     let entity = &analyzer.entity(item);
     let new_name = &checked_name(Language::Rust, &entity.name, name)?;
-    let planned =
-        Rename { analyzer, entity, new_name, also: &BTreeSet::new(), is_sequel: false, admits: &|_| true }.plan()?;
+    let planned = Rename {
+        analyzer,
+        entity,
+        new_name,
+        also: &BTreeSet::new(),
+        continues_earlier_rename: false,
+        admits: &|_| true,
+    }
+    .plan()?;
     if !planned.edit.moves.iter().any(|it| relocation.to.starts_with(it.to.real())) {
         fail!(
             Unsupported,
             "Nothing was moved: the module's file is set by #[path], or would change between name.rs and name/mod.rs."
         );
     }
-    remarks.extend(unknown_rows(&planned.left, &entity.name));
+    if let Some(warning) = of_unknown(&planned.left, &entity.name) {
+        remarks.push(format!("Incomplete: {}", warning.text));
+        remarks.extend(warning.rows);
+    }
     Ok(planned.edit)
 }
 

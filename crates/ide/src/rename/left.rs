@@ -14,8 +14,8 @@ const MAX_LISTED_FILES: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Left {
-    Unsure,
+pub enum SkipReason {
+    Unknown,
     String,
     Comment,
     Text,
@@ -26,7 +26,7 @@ pub enum Left {
 pub struct Mention {
     pub path: String,
     pub line: usize,
-    pub reason: Left,
+    pub reason: SkipReason,
     /// The line's text
     pub code: String,
     /// Lower for a mention that is more likely the symbol's.
@@ -35,7 +35,7 @@ pub struct Mention {
 }
 
 impl Mention {
-    pub fn new(path: &Resolved, lines: &Lines, offset: usize, reason: Left) -> Self {
+    pub fn new(path: &Resolved, lines: &Lines, offset: usize, reason: SkipReason) -> Self {
         let line = lines.number_at(offset);
         let code = shorten_around(lines.line(line), offset - lines.start(line), 140).trim().to_owned();
         Self { path: path.to_string(), line, reason, code, unlikelihood: 0 }
@@ -58,32 +58,37 @@ fn by_file(mentions: &[Mention], most: usize) -> String {
     if count > most { format!("{list} file{}", if count - most == 1 { "" } else { "s" }) } else { list }
 }
 
-/// The lines that start a reply, if any use is unknown.
-pub fn unknown_rows(left: &[Mention], old_name: &str) -> Vec<String> {
-    let unknown = &left[..left.partition_point(|mention| mention.reason == Left::Unsure)];
+/// Why a rename may be incomplete, and the rows that show where.
+pub struct Warning {
+    pub text: String,
+    pub rows: Vec<String>,
+}
+
+pub fn of_unknown(left: &[Mention], old_name: &str) -> Option<Warning> {
+    let unknown = &left[..left.partition_point(|mention| mention.reason == SkipReason::Unknown)];
     if unknown.is_empty() {
-        return vec![];
+        return None;
     }
     let (shown, rest) = unknown.split_at(unknown.len().min(MAX_UNKNOWN_ROWS));
     let title = format!(
-        "Incomplete: {} with '{old_name}' may or may not mean this symbol, and did not change. To take any, call again with the same names and also: [\"path:line\", …].",
+        "{} with '{old_name}' may or may not mean this symbol, and did not change. To take any, call again with the same names and also: [\"path:line\", …].",
         counted(unknown.len(), "line")
     );
     let rows = shown.iter().map(|Mention { path, line, code, .. }| format!("{path}:{line}: {code}"));
     let more =
         (!rest.is_empty()).then(|| format!("--- And, less likely: {}. find_references lists them.", by_file(rest, 12)));
-    std::iter::once(title).chain(rows).chain(more).collect()
+    Some(Warning { text: title, rows: rows.chain(more).collect() })
 }
 
 /// A remark for each other reason.
 pub fn counts(left: &[Mention]) -> Vec<String> {
     let remark = |mentions: &[Mention]| {
         let why = match mentions[0].reason {
-            Left::Unsure => return None,
-            Left::String => "in strings",
-            Left::Comment => "in comments",
-            Left::Text => "in other kinds of file",
-            Left::Other => "about another definition",
+            SkipReason::Unknown => return None,
+            SkipReason::String => "in strings",
+            SkipReason::Comment => "in comments",
+            SkipReason::Text => "in other kinds of file",
+            SkipReason::Other => "about another definition",
         };
         Some(format!("Left {} {why}: {}", counted(mentions.len(), "line"), by_file(mentions, MAX_LISTED_FILES)))
     };

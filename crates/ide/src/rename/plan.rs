@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::left::{Left, Mention, in_order};
+use super::left::{Mention, SkipReason, in_order};
 use super::moves::moves;
 use super::new_name::misfit;
 use base::error::{Result, fail};
@@ -30,7 +30,7 @@ pub struct Rename<'a> {
     /// The lines whose mentions change, whatever is known of them.
     pub also: &'a BTreeSet<(Resolved, usize)>,
     /// An earlier call has renamed the symbol, so that only `also` is left to do.
-    pub is_sequel: bool,
+    pub continues_earlier_rename: bool,
     /// Whether a file may change.
     pub admits: &'a dyn Fn(&Resolved) -> bool,
 }
@@ -80,7 +80,7 @@ impl Rename<'_> {
     pub fn plan(&self) -> Result<Planned> {
         let Self { analyzer, entity, new_name, .. } = *self;
         let (mut planned, mut unmet) = (Planned::default(), self.also.clone());
-        if !self.is_sequel {
+        if !self.continues_earlier_rename {
             self.refuse(analyzer.clash_of_declarations(entity, new_name))?;
             for file in analyzer.neighbours_using(entity, new_name) {
                 self.refuse(analyzer.clash_of_uses(entity, file, &[], new_name))?;
@@ -92,7 +92,7 @@ impl Rename<'_> {
         for (id, mut changes) in changes {
             let file = analyzer.file(id);
             let lines = Lines::new(&file.text);
-            if self.is_sequel || !(self.admits)(&file.path) {
+            if self.continues_earlier_rename || !(self.admits)(&file.path) {
                 changes.iter_mut().for_each(Change::doubt);
             }
             let own = changes.iter().filter(|it| it.occurrence.value == Verdict::Own && it.new_word == new_name);
@@ -189,14 +189,14 @@ impl Rename<'_> {
     fn left(&self, id: FileId, lines: &Lines, occurrence: &Occurrence, has_own_uses: bool) -> Option<Mention> {
         let file = self.analyzer.file(id);
         let reason = match occurrence.place {
-            _ if occurrence.is_unknown() => Left::Unsure,
+            _ if occurrence.is_unknown() => SkipReason::Unknown,
             _ if occurrence.verdict() == Verdict::Own => return None,
-            Place::Code => Left::Other,
-            Place::String => Left::String,
-            Place::Comment => Left::Comment,
+            Place::Code => SkipReason::Other,
+            Place::String => SkipReason::String,
+            Place::Comment => SkipReason::Comment,
         };
         let mut mention = Mention::new(&file.path, lines, occurrence.span.start, reason);
-        if reason == Left::Unsure {
+        if reason == SkipReason::Unknown {
             let rank = self.analyzer.unlikelihood(self.entity, id, &occurrence.span);
             mention.unlikelihood = rank * 4 + u8::from(!has_own_uses) * 2 + u8::from(is_secondary(file.path.shown()));
         }
@@ -230,7 +230,7 @@ impl Rename<'_> {
                         &hit.path,
                         &lines,
                         span.start,
-                        if is_kin { Left::Unsure } else { Left::Text },
+                        if is_kin { SkipReason::Unknown } else { SkipReason::Text },
                     ));
                 }
             }

@@ -297,11 +297,11 @@ impl<'a> Search<'a> {
             });
             return;
         }
-        let sieve = tree.as_ref().and_then(|tree| tree.sieve(bits));
+        let stored_filters = tree.as_ref().and_then(|tree| tree.stored_filters(bits));
         let is_wanted = |path: &Path| {
             languages.is_none_or(|passes| Language::for_path(path).map_or_else(|| may_be_source(path), passes))
                 && self.scope.admits(folder, path)
-                && !sieve.as_ref().is_some_and(|sieve| sieve.rules_out(path))
+                && !stored_filters.as_ref().is_some_and(|stored_filters| stored_filters.rules_out(path))
         };
         walk::entries(top.clone(), deadline, |reader, path, kind| match kind {
             EntryKind::File if is_wanted(path) => visit(reader, path),

@@ -19,7 +19,7 @@ fn read(file: &Path) -> Option<DesktopEntry> {
 }
 
 fn is_installed(program: &str) -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(program).is_file())
+    which::which(program).is_ok()
 }
 
 pub fn installed(_: &Deadline) -> Result<Vec<App>> {

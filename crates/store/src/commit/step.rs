@@ -12,6 +12,7 @@ use super::stored_path;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
+#[allow(clippy::large_enum_variant, reason = "nearly every step is a `Set`")]
 pub enum Step {
     Set {
         #[serde(with = "stored_path")]

@@ -50,6 +50,34 @@ impl ChangeStamp {
     }
 }
 
+/// A file that was written more lately could be written again within one tick of its clock.
+const SETTLING_TIME: Duration = Duration::from_millis(2500);
+
+/// A file's stamp, or where the system has none its length and time.
+#[derive(Clone, Copy, PartialEq)]
+pub struct FileVersion {
+    pub length: u64,
+    modified: Option<SystemTime>,
+    stamp: Option<ChangeStamp>,
+}
+
+impl FileVersion {
+    pub fn of(path: &Path) -> Option<Self> {
+        path.metadata().ok().map(|it| Self {
+            length: it.len(),
+            modified: it.modified().ok(),
+            stamp: ChangeStamp::of(&it),
+        })
+    }
+
+    pub fn is_settled(self) -> bool {
+        self.stamp.map_or_else(
+            || self.modified.and_then(|it| it.elapsed().ok()).is_some_and(|age| age > SETTLING_TIME),
+            ChangeStamp::is_settled,
+        )
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum EntryType {
     File,

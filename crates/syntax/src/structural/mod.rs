@@ -21,6 +21,18 @@ use base::text::Span;
 
 /// Matching recurses into the pattern, and nested matches are rewritten once for each level.
 const MAX_DEPTH: usize = 1000;
+const PLACED_ARGUMENTS: [&str; 10] = [
+    "keyword_argument",
+    "pair",
+    "hash",
+    "variadic_argument",
+    "spread_element",
+    "list_splat",
+    "dictionary_splat",
+    "splat_argument",
+    "hash_splat_argument",
+    "block_argument",
+];
 /// Stands for `$` where that cannot start an identifier.
 const EXPANDO: char = 'µ';
 
@@ -69,8 +81,10 @@ pub struct Capture {
     pub is_compound: bool,
     /// It is a list with no brackets, such as Python's `a, b`, which even brackets and commas around it split.
     pub is_bare_list: bool,
-    /// It is a cast, after which the grammars take a member access that compilers do not.
-    pub is_cast: bool,
+    /// It is a keyword or spread argument, which means something else in another place.
+    pub needs_its_place: bool,
+    /// It is a cast or a number, which needs parentheses before a dot, whatever the grammar accepts.
+    pub needs_brackets_before_dot: bool,
     /// It goes on over a line break only thanks to the brackets around it.
     pub needs_brackets: bool,
     /// Whatever follows it must start on a new line.
@@ -227,8 +241,11 @@ fn describe(attempt: &Attempt, node: Node, ancestors: &[Node], text: &str, langu
         captures.entry(binding.name.to_owned()).or_insert(Capture {
             span: binding.span.clone(),
             is_compound: binding.node.is_some_and(|node| node.child_count() > 0),
+            needs_its_place: binding.node.is_some_and(|node| PLACED_ARGUMENTS.contains(&node.kind())),
             is_bare_list: binding.node.is_some_and(|node| node.kind() == "expression_list"),
-            is_cast: binding.node.is_some_and(|node| node.kind().contains("cast")),
+            needs_brackets_before_dot: binding
+                .node
+                .is_some_and(|node| ["cast", "number", "integer"].iter().any(|it| node.kind().contains(it))),
             needs_brackets: language == Language::Python && binding.node.is_some_and(has_bare_line_break),
             ends_in_line_comment: ends_in_comment && !text[binding.span.clone()].ends_with("*/"),
         });
@@ -243,7 +260,10 @@ fn describe(attempt: &Attempt, node: Node, ancestors: &[Node], text: &str, langu
         let fields = ["body", "consequence", "alternative"];
         parent.kind().starts_with("else") || fields.iter().any(|it| parent.child_by_field_name(it) == Some(outermost))
     };
-    let outside = above.iter().rposition(|it| is_statement_list(it.kind())).map_or(1, |list| list + 1);
+    // In C a label marks a place, and holds no body.
+    let is_list =
+        |it: &Node| is_statement_list(it.kind()) || it.kind() == "labeled_statement" && language.has_preprocessor;
+    let outside = above.iter().rposition(is_list).map_or(1, |list| list + 1);
     let statement = above.get(outside).copied();
     let top = statement.unwrap_or(outermost);
     let neighbours = [top.prev_named_sibling(), top.next_named_sibling()].into_iter().flatten();
@@ -252,7 +272,9 @@ fn describe(attempt: &Attempt, node: Node, ancestors: &[Node], text: &str, langu
         neighbours: neighbours.filter(|it| !is_comment(*it) && !it.has_error()).map(|it| it.byte_range()).collect(),
         follows_arrow: language.is_javascript() && text[..span.start].trim_end().ends_with("=>"),
         has_loose_comment: comments.iter().any(is_loose),
-        is_whole_body: span.end == node.end_byte() && parent.is_some_and(is_body_of),
+        is_whole_body: span.end == node.end_byte()
+            && parent
+                .is_some_and(|it| is_body_of(it) && !it.kind().ends_with("_case") && it.kind() != "switch_default"),
         is_operand: !is_statement_list(node.kind())
             && ancestors.last().is_some_and(|parent| is_operation(parent.kind())),
         span,
@@ -318,7 +340,7 @@ pub(super) fn are_nodes(language: Language, text: &str, spans: &[Span]) -> Optio
     let judge = |span: &Span| {
         let span = trimmed(span.clone());
         let found = root.named_descendant_for_byte_range(span.start, span.end.max(span.start));
-        found.is_some_and(|node| trimmed(node.byte_range()) == span && !node.is_error())
+        found.is_some_and(|node| trimmed(node.byte_range()) == span && !node.has_error() && node.parent().is_some())
     };
     Some(spans.iter().map(judge).collect())
 }

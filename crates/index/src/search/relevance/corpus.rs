@@ -8,12 +8,13 @@ use std::time::Duration;
 use aho_corasick::AhoCorasick;
 
 use super::question::Question;
-use crate::catalog::{FileTerms, Version};
+use crate::catalog::FileTerms;
 use crate::search::ranking::is_secondary;
 use crate::search::scan::{FileFilter, Hit, Search};
 use base::parallel;
 use base::text::reply::counted;
 use store::fs::paths::Resolved;
+use store::fs::stamps::FileVersion;
 use syntax::language::Language;
 use syntax::names::rules::with_initial;
 
@@ -47,7 +48,7 @@ pub fn gather(search: &Search, question: &Question) -> Corpus {
     let mut paths: Vec<_> = search.admitted_files(is_code);
     let (total, mut corpus) = (paths.len(), Corpus { files: vec![], shares: HashMap::new(), remarks: vec![] });
     let with_versions = |paths: Vec<Resolved>| -> Vec<_> {
-        let versions = parallel::map(&paths, |path| Version::of(path.real()));
+        let versions = parallel::map(&paths, |path| FileVersion::of(path.real()));
         paths.into_iter().zip(versions).filter_map(|(path, version)| Some((path, version?))).collect()
     };
     let mut files = with_versions(if total <= MAX_WHOLE_FILES { std::mem::take(&mut paths) } else { vec![] });

@@ -1,25 +1,19 @@
 //! What a walk needs to know of a git repository. It is read from git's files, since running git could run the
 //! repository's own hooks and filters.
 
+use super::git_config;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use parking_lot::Mutex;
-use regex::Regex;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::fs::paths::with_slashes;
 use crate::fs::read::read_found;
 
 const MAX_CACHED_INDEXES: usize = 8;
-
-/// Where git looks for the user's settings, on every system.
-fn user_folder() -> PathBuf {
-    let configs = std::env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    configs.unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(".config")).join("git")
-}
 
 /// Whether a folder that `has` these entries is git's own, as git itself tells.
 pub fn is_git_directory(has: impl Fn(&str) -> bool) -> bool {
@@ -60,25 +54,15 @@ impl Repository {
             || !self.git_folder.exists() && self.git_folder.parent().is_some_and(|above| above.ends_with("worktrees"))
     }
 
-    /// Those that may name the user's own ignore file. The last has the last word.
+    /// The files of git's settings that are read for this repository, whether or not they exist.
     pub fn config_files(&self) -> Vec<PathBuf> {
-        let home = std::env::home_dir().unwrap_or_default();
-        vec![user_folder().join("config"), home.join(".gitconfig"), self.common_folder.join("config")]
+        git_config::read(&self.git_folder, &self.common_folder).files
     }
 
     /// The user's own ignore file and the repository's excludes, which outrank it.
     pub fn ignore_files(&self) -> [PathBuf; 2] {
-        static SETTING: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"(?im)^\s*excludesfile\s*=\s*(?:"([^"]*)"|([^#;\r\n]*))"#).expect("a valid pattern")
-        });
-        let named_in = |file: &PathBuf| {
-            let text = read_found(file)?;
-            let value = SETTING.captures_iter(&text).last()?.iter().skip(1).flatten().next()?.as_str().trim();
-            let in_home = value.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-            Some(in_home.unwrap_or_else(|| self.top.join(value.replace(r"\\", r"\"))))
-        };
-        let own = self.config_files().iter().rev().find_map(named_in).unwrap_or_else(|| user_folder().join("ignore"));
-        [own, self.common_folder.join("info/exclude")]
+        let own = git_config::read(&self.git_folder, &self.common_folder).ignore_file;
+        [self.top.join(own), self.common_folder.join("info/exclude")]
     }
 
     /// Whether git tracks this file, or anything in this folder.

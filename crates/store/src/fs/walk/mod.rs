@@ -1,6 +1,7 @@
 //! Walks a folder in parallel, by the rules of what belongs to the user's project.
 
 pub mod git;
+mod git_config;
 pub mod rules;
 pub mod skipped;
 

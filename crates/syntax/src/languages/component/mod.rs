@@ -17,7 +17,6 @@ use crate::tree::{self, Grammar};
 use base::text::Span;
 
 const SVELTE_GRAMMAR: Grammar = || tree_sitter_svelte_ng::LANGUAGE.into();
-const VUE_GRAMMAR: Grammar = || tree_sitter_vue_next::LANGUAGE.into();
 
 pub static SVELTE: Spec = Spec {
     parse_cost: 16,
@@ -30,7 +29,9 @@ pub static SVELTE: Spec = Spec {
 pub static VUE: Spec = Spec {
     parse_cost: 16,
     names: &names::rules(|text| read_names(Framework::Vue, text)),
-    ..javascript::specs::spec("Vue", ".vue", Dialect::TypeScript, |text, builder| outline(VUE_GRAMMAR, text, builder))
+    ..javascript::specs::spec("Vue", ".vue", Dialect::TypeScript, |text, builder| {
+        outline(SVELTE_GRAMMAR, text, builder)
+    })
 };
 
 pub static ASTRO: Spec = Spec {

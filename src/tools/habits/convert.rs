@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Arguments;
+use super::translation::Arguments;
 use base::error::{Result, fail};
 use process::invocation::{Dialect, quoted_line};
 use process::system::default_shell;
