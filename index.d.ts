@@ -42,7 +42,7 @@ export class Workspace {
   skeleton(input: SkeletonInput, options?: CallOptions): Promise<SkeletonResult>
   /** List a file's import, require, use or include statements, with their lines. */
   imports(input: ImportsInput, options?: CallOptions): Promise<ImportsResult>
-  /** Find the uses of a symbol in code, by scopes, imports and written types; uses that may be another's are marked unknown. Each line gives path:line, the kind of use and the enclosing symbol. */
+  /** Find the uses of a symbol in code, by scopes, imports and written types; uses that may be another's are marked unknown. Each has its kind and its enclosing symbol. */
   findReferences(input: FindReferencesInput, options?: CallOptions): Promise<FindReferencesResult>
   /** Search file contents, skipping ignored files. Returns path:line:text. For a definition prefer read_symbol, and for a name's uses find_references. */
   searchCode(input: SearchCodeInput, options?: CallOptions): Promise<SearchCodeResult>
@@ -60,10 +60,12 @@ export class Workspace {
   editBlock(input: EditBlockInput, options?: CallOptions): Promise<EditBlockResult>
   /** Replace or delete a whole definition by name, add code before or after it, or move it to another file with its imports. Use it to rewrite a function without quoting the old one. Include any export or pub; comments and decorators stay unless text has its own. */
   editSymbol(input: EditSymbolInput, options?: CallOptions): Promise<EditSymbolResult>
-  /** Replace search_code's matches in many files, all or nothing. With mode ast, pad($A, $B) → pad($B, $A) changes a function's callers, and no comment or string. */
+  /** Replace search_code's matches in many files, all or nothing. With mode ast, pad($A, $B) → pad($B, $A) changes code of that shape, and no comment or string. */
   replaceInFiles(input: ReplaceInFilesInput, options?: CallOptions): Promise<ReplaceInFilesResult>
-  /** Rename a definition, its overrides and its uses in every file, by scopes, imports and written types. If the reply starts with Incomplete, check the lines that it lists. */
+  /** Rename a definition, its overrides and its uses in every file, by scopes, imports and written types. If any use is in doubt, it writes nothing and lists those. */
   renameSymbol(input: RenameSymbolInput, options?: CallOptions): Promise<RenameSymbolResult>
+  /** Add, remove or reorder a function's parameters, in its definition, its overrides and every call. For JavaScript, TypeScript, Python, Go, Rust and Java. */
+  changeSignature(input: ChangeSignatureInput, options?: CallOptions): Promise<ChangeSignatureResult>
   /** Undo a change made by any file tool, byte for byte: your latest, or the one with this id. An undo can be undone. */
   undoEdit(input?: UndoEditInput, options?: CallOptions): Promise<UndoEditResult>
   /** List your changes to files with their undo ids, oldest first. With diff, review the whole task. */
@@ -80,7 +82,7 @@ export class Workspace {
   createDirectory(input: CreateDirectoryInput, options?: CallOptions): Promise<CreateDirectoryResult>
   /** Get a path's type, size, times and permissions, and for text its line count, encoding and line endings. */
   getFileInfo(input: GetFileInfoInput, options?: CallOptions): Promise<GetFileInfoResult>
-  /** Move, rename or copy a file or folder. It never overwrites unasked, and can be undone. */
+  /** Move, rename or copy a file or folder, and mend its imports. It never overwrites unasked, and can be undone. */
   moveFile(input: MoveFileInput, options?: CallOptions): Promise<MoveFileResult>
   /** Delete a file, link or folder. Unlike rm, undo_edit can bring it back. */
   deleteFile(input: DeleteFileInput, options?: CallOptions): Promise<DeleteFileResult>
@@ -248,7 +250,7 @@ export function symbolBody(input: SymbolBodyInput, options?: CallOptions): Promi
 export interface StructureInput {
   /** Default: the workspace */
   path?: string
-  /** Entries to skip, to read on after a cut */
+  /** Entries to skip */
   offset?: number
 }
 
@@ -331,7 +333,7 @@ export interface FindReferencesInput {
   symbol: string
   /** Folder, file or glob (default: the workspace) */
   root_dir?: string
-  /** Uses to skip, to read on after a cut */
+  /** Uses to skip */
   offset?: number
   /** path:line where the name is used; reaches locals */
   at?: string
@@ -358,7 +360,7 @@ export interface FindReferencesResult extends Reply {
   remarks: Array<string>
 }
 
-/** Find the uses of a symbol in code, by scopes, imports and written types; uses that may be another's are marked unknown. Each line gives path:line, the kind of use and the enclosing symbol. */
+/** Find the uses of a symbol in code, by scopes, imports and written types; uses that may be another's are marked unknown. Each has its kind and its enclosing symbol. */
 export function findReferences(input: FindReferencesInput, options?: CallOptions): Promise<FindReferencesResult>
 
 export interface SearchCodeInput {
@@ -609,7 +611,7 @@ export function editBlock(input: EditBlockInput, options?: CallOptions): Promise
 
 export interface EditSymbolInput {
   file_path: string
-  /** A name, or Class.method */
+  /** A name, or Class.method. For move, several with commas */
   name: string
   action: 'replace' | 'before' | 'after' | 'delete' | 'move'
   text?: string
@@ -618,6 +620,8 @@ export interface EditSymbolInput {
   dry_run?: boolean
   /** For move: the file, new or not */
   to?: string
+  /** For move: write what is certain, despite doubts */
+  leave_rest?: boolean
 }
 
 export interface EditSymbolResult extends Reply {
@@ -660,6 +664,8 @@ export interface ReplaceInFilesInput {
   dry_run?: boolean
   /** Even past the undo history's limit */
   force?: boolean
+  /** In ast mode: write what is certain, despite doubts */
+  leave_rest?: boolean
 }
 
 export interface ReplaceInFilesResult extends Reply {
@@ -687,7 +693,7 @@ export interface ReplaceInFilesResult extends Reply {
   }>
 }
 
-/** Replace search_code's matches in many files, all or nothing. With mode ast, pad($A, $B) → pad($B, $A) changes a function's callers, and no comment or string. */
+/** Replace search_code's matches in many files, all or nothing. With mode ast, pad($A, $B) → pad($B, $A) changes code of that shape, and no comment or string. */
 export function replaceInFiles(input: ReplaceInFilesInput, options?: CallOptions): Promise<ReplaceInFilesResult>
 
 export interface RenameSymbolInput {
@@ -701,8 +707,10 @@ export interface RenameSymbolInput {
   dry_run?: boolean
   /** path:line where the name is used; reaches locals */
   at?: string
-  /** path:line of other uses to rename, in this call or a second one */
+  /** path:line of doubtful uses to rename too */
   also?: Array<string>
+  /** Write what is certain, despite doubts */
+  leave_rest?: boolean
 }
 
 export interface RenameSymbolResult extends Reply {
@@ -738,8 +746,54 @@ export interface RenameSymbolResult extends Reply {
   }>
 }
 
-/** Rename a definition, its overrides and its uses in every file, by scopes, imports and written types. If the reply starts with Incomplete, check the lines that it lists. */
+/** Rename a definition, its overrides and its uses in every file, by scopes, imports and written types. If any use is in doubt, it writes nothing and lists those. */
 export function renameSymbol(input: RenameSymbolInput, options?: CallOptions): Promise<RenameSymbolResult>
+
+export interface ChangeSignatureInput {
+  /** A name, or Class.method */
+  name: string
+  /** The whole new list, each as it would be declared. They are matched to the old by name */
+  parameters: Array<string>
+  /** name=expression: what existing calls pass for a new parameter */
+  values?: Array<string>
+  /** The defining file, if there are several */
+  file_path?: string
+  /** path:line of its definition; picks an overload */
+  at?: string
+  dry_run?: boolean
+  /** path:line of doubtful calls to change too */
+  also?: Array<string>
+  /** Write what is certain, despite doubts */
+  leave_rest?: boolean
+}
+
+export interface ChangeSignatureResult extends Reply {
+  /** Absent after a dry run, if nothing changed, or if the change cannot be undone */
+  undo_id?: string
+  /** What changed, or would change in a dry run */
+  files: Array<{
+    path: string
+    action: 'edited' | 'created' | 'deleted' | 'moved' | 'copied' | 'restored'
+    lines_before?: number
+    lines_after?: number
+  }>
+  /** Those that the change introduced */
+  syntax_errors: Array<{
+    path: string
+    line: number
+    message: string
+  }>
+  remarks: Array<string>
+  /** Those that the change caused, if a language server was running */
+  type_errors?: Array<{
+    path: string
+    line: number
+    message: string
+  }>
+}
+
+/** Add, remove or reorder a function's parameters, in its definition, its overrides and every call. For JavaScript, TypeScript, Python, Go, Rust and Java. */
+export function changeSignature(input: ChangeSignatureInput, options?: CallOptions): Promise<ChangeSignatureResult>
 
 export interface UndoEditInput {
   id?: string
@@ -1018,9 +1072,11 @@ export interface MoveFileInput {
   copy?: boolean
   /** Even if it is too large to undo */
   force?: boolean
-  /** Rewrite the imports that lead to it, and its own */
+  /** Default true: mend the imports and paths that lead to it, and its own */
   update_imports?: boolean
   dry_run?: boolean
+  /** Write what is certain, despite doubts */
+  leave_rest?: boolean
 }
 
 export interface MoveFileResult extends Reply {
@@ -1048,7 +1104,7 @@ export interface MoveFileResult extends Reply {
   }>
 }
 
-/** Move, rename or copy a file or folder. It never overwrites unasked, and can be undone. */
+/** Move, rename or copy a file or folder, and mend its imports. It never overwrites unasked, and can be undone. */
 export function moveFile(input: MoveFileInput, options?: CallOptions): Promise<MoveFileResult>
 
 export interface DeleteFileInput {

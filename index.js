@@ -16,6 +16,7 @@ const { Workspace, functions } = require('./dist/api.js').createApi([
   'edit_symbol',
   'replace_in_files',
   'rename_symbol',
+  'change_signature',
   'undo_edit',
   'list_changes',
   'read_file',
@@ -79,6 +80,7 @@ exports.editBlock = functions.editBlock
 exports.editSymbol = functions.editSymbol
 exports.replaceInFiles = functions.replaceInFiles
 exports.renameSymbol = functions.renameSymbol
+exports.changeSignature = functions.changeSignature
 exports.undoEdit = functions.undoEdit
 exports.listChanges = functions.listChanges
 exports.readFile = functions.readFile

@@ -272,3 +272,20 @@ test('a server leaves the folder that it runs in before that is moved', async (t
   assert.equal(read('web/a.py'), 'a = 1\n')
   await eventually(() => !isAlive(fs.readFileSync(log, 'utf8').trim()))
 })
+
+test('TypeScript: an optional member is renamed along only if the renamed one reaches it', (t) =>
+  renames(
+    t,
+    { name: 'Printer.flush', new_name: 'drain' },
+    {
+      'tsconfig.json': '{ "compilerOptions": { "strict": true } }',
+      'a.ts': [
+        'export class Printer { write() {} «flush»() {} }',
+        'interface Sink { write(): void; «flush»?(): void }',
+        'interface Unused { write(): void; flush?(): void }',
+        'const send = (sink: Sink, other?: Unused) => [sink.«flush»?.(), other?.flush?.()]',
+        'send(new Printer())',
+      ].join('\n'),
+    },
+    { env },
+  ))

@@ -33,13 +33,7 @@ function movesFile(
     [name, null],
     [moved(name), text],
   ])
-  return changes(
-    t,
-    'move_file',
-    { source, destination, update_imports: true },
-    Object.fromEntries(version('$1')),
-    Object.fromEntries(after),
-  )
+  return changes(t, 'move_file', { source, destination }, Object.fromEntries(version('$1')), Object.fromEntries(after))
 }
 
 const movesSymbol = (t, file_path, name, to, before, after) =>
@@ -47,7 +41,8 @@ const movesSymbol = (t, file_path, name, to, before, after) =>
 
 test('a file moves with its imports, each in its own style', async (t) => {
   const reply = await movesFile(t, 'src/lib/a.ts', 'src/core/deep/z.ts', {
-    'tsconfig.json': '{ "compilerOptions": { "paths": { "@/*": ["./src/*"], "#a": ["./src/lib/a.ts"] } } }',
+    'tsconfig.json':
+      '{ "compilerOptions": { "paths": { "@/*": ["./src/*"], "#a": ["./src/«lib/a|core/deep/z».ts"] } } }',
     'src/lib/a.ts': lines(
       "import { b } from '«./b.js|../../lib/b.js»'",
       "import '«./a.css|../../lib/a.css»'",
@@ -64,60 +59,6 @@ test('a file moves with its imports, each in its own style', async (t) => {
     'src/other/c.ts': lines("import './a'"),
   })
   assert.match(reply, /ties the import to the old path: src\/index.ts:3\n.*still name the old path.*tsconfig.json/)
-})
-
-test('a folder moves, and what is inside it still fits together', (t) =>
-  movesFile(t, 'ui', 'app/parts', {
-    'ui/index.ts': lines("export * from './b'", "import '«../util|../../util»'"),
-    'ui/b.ts': lines("import '.'"),
-    'util.ts': lines("import '«./ui|./app/parts»'", "import '«./ui/b|./app/parts/b»'"),
-  }))
-
-test('Python: every way to import a module', (t) =>
-  movesFile(t, 'shop/cart.py', 'shop/sales/basket.py', {
-    'shop/__init__.py': lines('from «.cart|.sales.basket» import total'),
-    'shop/sales/__init__.py': '',
-    'shop/tax.py': lines('«from . import cart|from .sales import basket as cart»'),
-    'shop/cart.py': lines(
-      'from «.|..» import tax',
-      'from «.tax|..tax» import rate',
-      'import shop.tax',
-      'def total(): pass',
-    ),
-    'main.py': lines(
-      'import os, «shop.cart|shop.sales.basket»',
-      'from «shop.cart|shop.sales.basket» import total',
-      'from shop import «cart as c, tax|tax\nfrom shop.sales import basket as c»',
-      '«shop.cart|shop.sales.basket».total()',
-    ),
-  }))
-
-test('Python: a package', (t) =>
-  movesFile(t, 'src/shop/db', 'src/shop/store', {
-    'src/shop/__init__.py': '',
-    'src/shop/db/__init__.py': lines('from .rows import Row', 'from .. import app'),
-    'src/shop/db/rows.py': lines('import «shop.db|shop.store»', 'class Row: pass'),
-    'src/shop/app.py': lines('from «.db.rows|.store.rows» import Row', 'from . import «db|store as db»'),
-  }))
-
-test('Go, C and Rust', async (t) => {
-  await movesFile(t, 'store', 'internal/store', {
-    'go.mod': 'module demo\n',
-    'store/a.go': lines('package store', 'import "«demo/store/sql|demo/internal/store/sql»"'),
-    'store/sql/a.go': lines('package sql'),
-    'main.go': lines('package main', 'import s "«demo/store|demo/internal/store»"'),
-  })
-  await movesFile(t, 'ring.h', 'lib/ring.h', {
-    'ring.h': lines('#include "«base.h|../base.h»"'),
-    'base.h': '',
-    'a.c': lines('#include "«ring.h|lib/ring.h»"', '#include <stdio.h>'),
-  })
-  const crate = {
-    'src/lib.rs': lines('mod «net|wire»;', 'use «net|wire»::tcp;'),
-    'src/net.rs': lines('pub mod tcp;'),
-    'src/net/tcp.rs': '',
-  }
-  await movesFile(t, 'src/net.rs', 'src/wire.rs', crate, (name) => name.replace('net', 'wire'))
 })
 
 test('a plain move names the importers that it breaks, and one that cannot be mended is refused', async (t) => {
@@ -143,7 +84,7 @@ test('a plain move names the importers that it breaks, and one that cannot be me
     /not for a copy/,
   )
   assert.match(
-    await ok('move_file', { source: 'a.ts', destination: 'z.ts' }),
+    await ok('move_file', { source: 'a.ts', destination: 'z.ts', update_imports: false }),
     /^Moved a.ts to z.ts\n--- This breaks the imports of b.ts\./,
   )
 })
@@ -166,7 +107,7 @@ test('a definition takes its imports along, and its importers follow', (t) =>
         'export function under(name: Name): Stats;',
         'export function under(name: Name) { return fs.statSync(join(BASE, name.text)); } // Why.',
         '',
-        'export const other = 1;',
+        'export const other: Name = { text: BASE };',
       ),
       'src/os.ts': lines('export const join = 1, sep = 2'),
       'src/index.ts': lines("export * from './a'", "export { under as below } from './a'"),
@@ -187,7 +128,7 @@ test('a definition takes its imports along, and its importers follow', (t) =>
         'export const BASE = sep;',
         'export interface Name { text: string }',
         '',
-        'export const other = 1;',
+        'export const other: Name = { text: BASE };',
       ),
       'src/path/b.ts': lines(
         'import fs from "node:fs";',
@@ -319,7 +260,7 @@ test('a move that would change what the code means is refused', async (t) => {
       'export class Top extends Base {}',
       'new Top()',
       'export const ask = () => fetch("")',
-      'export const one = 1, two = 2',
+      'export const one = 1, two = count',
     ),
     'b.ts': lines('export const fetch = 1, Base = 2'),
     'a.py': lines(
@@ -364,6 +305,7 @@ test('a definition is not parted from what it needs to load or to stay current',
       'table.key = 1',
       'let n = 0',
       'export function set() { [n] = [2] }',
+      'export const get = () => n',
     ),
     'b.mjs': lines("import './x.css'", "import { Top } from './c.mjs'"),
     'c.mjs': lines("import { Base } from './a.mjs'", 'export class Top extends Base {}'),
@@ -425,15 +367,4 @@ test("a file's header, its being a module and its package's exports stay", async
     { 'a.py': lines('from math import *', 'def f(): return sqrt(2)') },
     { 'a.py': lines('from math import *'), 'b.py': lines('from math import *', '', '', 'def f(): return sqrt(2)') },
   )
-})
-
-test("a URL beside a module, and Python's package names, follow a move", async (t) => {
-  await movesFile(t, 'a.js', 'x/a.js', { 'a.js': lines("new URL('«./w.png|../w.png»', import.meta.url)"), 'w.png': '' })
-  await movesFile(t, 'p/a.py', 'q/b.py', {
-    'p/__init__.py': '',
-    'p/a.py': '',
-    'p/c.py': '',
-    'm.py': lines('import «p.a|q.b\nimport p»', '«p.a|q.b».X, p.__name__'),
-    'n.py': lines('import p.c«|\nimport q.b»', '«p.a|q.b».X'),
-  })
 })

@@ -54,7 +54,7 @@ test('searches, symbols and renames see the source, and no output or prose', asy
     rows(await ok('find_references', { symbol: 'fit' })).map((row) => /:(\d+ \w+)/.exec(row)[1]),
     ['8 definition', '11 call'],
   )
-  assert.doesNotMatch(await ok('rename_symbol', { name: 'fit', new_name: 'train' }), /Incomplete|syntax error/)
+  assert.doesNotMatch(await ok('rename_symbol', { name: 'fit', new_name: 'train' }), /syntax error/)
   assert.equal(read('n.ipynb'), files['n.ipynb'].replace('def fit', 'def train').replace('fit(sales)', 'train(sales)'))
 })
 
@@ -168,6 +168,6 @@ test('no edit joins cells or breaks the JSON by accident', async (t) => {
 
 test('a rename lists the code inside magics that it cannot follow', async (t) => {
   const cells = [code('a', 'def fit(): pass'), code('b', '%timeit -n 3 fit()\n!echo {fit()}\n!ls fit')]
-  const { ok } = await start(t, { files: { 'n.ipynb': saved(cells) } })
-  assert.match(await ok('rename_symbol', { name: 'fit', new_name: 'train' }), /^Incomplete: 2 lines.*\n.*:4:.*\n.*:5:/)
+  const { refused } = await start(t, { files: { 'n.ipynb': saved(cells) } })
+  assert.match(await refused('rename_symbol', { name: 'fit', new_name: 'train' }), /2 places.*\n.*\n.*:4:.*\n.*:5:/)
 })

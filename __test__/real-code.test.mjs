@@ -265,7 +265,10 @@ test('a language with no parser is looked up by its braces, and one with no scop
   const { ok, read, refused } = await start(t, { files })
   assert.match(await ok('read_symbol', { symbols: 'pay' }), /^=== 2:3:a.sol ===[^]*brace matching/)
   assert.match(await refused('read_symbol', { symbols: 'draw' }), /no parser knows the language.*plot\.m/)
-  assert.match(await ok('rename_symbol', { name: 'M.log', new_name: 'write' }), /^Incomplete[^]*a\.lua:4/)
+  assert.match(
+    await ok('rename_symbol', { name: 'M.log', new_name: 'write', leave_rest: true }),
+    /Left to you: a\.lua:4/,
+  )
   assert.match(read('a.lua'), /math\.log/)
 })
 
@@ -389,10 +392,18 @@ test('a rename changes every head of the definition, and lists each other way to
     ],
   ]
   for (const [file, name, before, after, unknown] of cases) {
-    const { ok, read } = await start(t, { files: { [file]: before } })
-    const reply = await ok('rename_symbol', { name, new_name: 'next' })
+    const { ok, call, read } = await start(t, { files: { [file]: before } })
+    const { text: reply, isError } = await call('rename_symbol', { name, new_name: 'next' })
+    if (isError) await ok('rename_symbol', { name, new_name: 'next', leave_rest: true })
     assert[typeof after === 'string' ? 'equal' : 'match'](read(file), after)
-    assert.equal([...reply.matchAll(/^\w\.\w+:(\d+): /gm)].map(([, line]) => line).join(), unknown, reply)
+    assert.equal(
+      [...reply.matchAll(/^\w\.\w+:(\d+): /gm)]
+        .map(([, line]) => line)
+        .toSorted()
+        .join(),
+      unknown,
+      reply,
+    )
   }
 })
 

@@ -200,7 +200,7 @@ test('an ast pattern takes no node that has a token which it does not cover', as
     ['try { a() } catch (e) { b() } finally { c() }\n', swap('try { $A } catch ($E) { $B }', '$A'), /No matches/],
     ['async function f() {}\n', swap('function $F() {}', 'const $F = () => {}'), /No matches/],
     ["import { a, b } from 'm'\n", swap("import { a } from 'm'", "import a from 'm'"), /No matches/],
-    ['for (x of y) log(x);\n', swap('log($A);', 'pre(); log($A);'), /regroup the code around it: a.js:1/],
+    ['for (x of y) log(x);\n', swap('log($A);', 'pre(); log($A);'), /regroup the code around it:\na.js:1/],
     ['if (a) log(1); else b();\n', swap('log($A);', 'if (D) log($A);'), /regroup/],
     ['ok && log(2)\nnext()\n', swap('log(2)', ''), /regroup/],
     ['let q = y\nadd(a, b).go()\n', swap('add($A, $B)', '$A + $B'), /regroup/],

@@ -52,7 +52,7 @@ test('lists, comments inside a match, broken files and bad patterns', async (t) 
     replacement: 'send(GET, $URL, $$$REST)',
     mode: 'ast',
   })
-  assert.match(read('a.js'), /^(send\(GET, |get\()u\)\r\nsend\(GET, u, a,\r\n {2}b\)\r\nget\(\/\* why \*\/ u\)\r\n$/)
+  assert.match(read('a.js'), /^send\(GET, u\)\r\nsend\(GET, u, a,\r\n {2}b\)\r\nsend\(GET, \/\* why \*\/ u\)\r\n$/)
   assert.match(reply, /parsed with errors.*broken.js\n.*not searched.*deep.js/)
   for (const pattern of ['get($A', 'get(); get()', '$$$'])
     assert.match(

@@ -87,11 +87,12 @@ test('no two files import each other', () => {
   assert.deepEqual(circles, [])
 })
 
-test('one file starts programs, and no tool knows a language', () => {
+test('one file starts programs, and neither a tool nor the shared resolver and refactorings name a language', () => {
   for (const [file, text] of allRust()) {
     assert.equal(/\.(spawn\(\)|spawn_command\()/.test(text), file === 'crates/process/src/spawn.rs', file)
     assert.doesNotMatch(text, /language\.name ==|match(es!\(| )\S*language\.name\b/, file)
-    if (file.startsWith('src/')) assert.doesNotMatch(text, /\b(Language|Family)::[A-Z]/, file)
+    if (/^(src|crates\/(semantics|ide)\/src)\/(?!languages\/)/.test(file))
+      assert.doesNotMatch(text, /\b(Language|Family)::[A-Z]/, file)
   }
 })
 

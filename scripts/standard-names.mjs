@@ -28,7 +28,28 @@ const printedBy = (script) => (program) =>
     .split('\n')
 
 /**
- * Each gives keys: `.member`, `global name`, `module name` or `interface method`.
+ * For each method of Go's interfaces: `interface method`, and `interface method beside other`. The other is the rarest
+ * method of the same interface, which a type must have too, or the method itself where it is alone.
+ * @type {(api: string, lone: string[]) => string[]}
+ */
+function interfaceKeys(api, lone) {
+  const interfaces = new Map(lone.map((name) => [name, new Set([name])]))
+  for (const [, owner = '', name = ''] of api.matchAll(/^(.* interface), (\w+)\(/gm))
+    interfaces.set(owner, (interfaces.get(owner) ?? new Set()).add(name))
+  const count = (/** @type {string} */ name) => api.split(` ${name}(`).length
+  return [...interfaces.values()].flatMap((methods) => {
+    const rarest = [...methods]
+      .map((name) => ({ name, uses: count(name) }))
+      .toSorted((one, other) => one.uses - other.uses)
+    return [...methods].flatMap((name) => [
+      `interface ${name}`,
+      `interface ${name} beside ${rarest.find((it) => it.name !== name)?.name ?? name}`,
+    ])
+  })
+}
+
+/**
+ * Each gives keys: `.member`, `global name`, `module name` or those of `interfaceKeys`.
  * @type {Record<string, (source: string) => string[]>}
  */
 const languages = {
@@ -65,9 +86,7 @@ const languages = {
         (name) => `.${name}`,
       ),
       // The last are found by type assertions to interfaces that have no name.
-      ...[...captures(implementable, / interface, (\w+)/g), 'Error', 'Unwrap', 'Is', 'As'].map(
-        (name) => `interface ${name}`,
-      ),
+      ...interfaceKeys(implementable, ['Error', 'Unwrap', 'Is', 'As']),
       ...captures(read(path.join(root, 'src/builtin/builtin.go')), /^(?:type|func|var|const) (\w+)/gm).map(
         (name) => `global ${name}`,
       ),
@@ -108,5 +127,5 @@ const fnv1a = (key) => Buffer.from(key).reduce((hash, byte) => Math.imul(hash ^ 
 const hashes = Uint32Array.from(new Set(languages[language](source).map(fnv1a))).toSorted()
 const list = Buffer.alloc(hashes.length * 4)
 hashes.forEach((hash, index) => list.writeUInt32BE(hash, index * 4))
-fs.writeFileSync(path.join(project, 'crates/semantics/src/standard_names', `${language}.bin`), list)
+fs.writeFileSync(path.join(project, 'crates/semantics/src/languages/standard_names', `${language}.bin`), list)
 console.log(`${language}: ${hashes.length} names`)

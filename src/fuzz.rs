@@ -7,7 +7,7 @@ use base::deadline::Deadline;
 use base::text::encoding::TextEncoding;
 use base::text::lines::Lines;
 use edit::document::Document;
-use edit::replace::{Request, Several, replace};
+use edit::replace::{Several, TextReplacement, replace};
 use edit::strings::StringFinder;
 use edit::{Splice, blocks};
 use process::output::log::Log;
@@ -48,7 +48,7 @@ pub fn matching(input: &[u8]) {
     let Ok((edit, spans)) = replace(
         &lines,
         "file",
-        Request { old: &old, new: &new, several: Several::Refuse, line: None, advice: "" },
+        TextReplacement { old: &old, new: &new, several: Several::Refuse, line: None, advice: "" },
         StringFinder::default(),
     ) else {
         return;

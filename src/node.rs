@@ -7,12 +7,21 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use base::deadline::{CALL_TIME, Deadline};
+use base::error::{Code, Error, Result};
+use base::progress::Progress;
+use base::text::encoding::TextEncoding;
+use base::text::secrets;
+use edit::settings::Settings;
+use index::cache::Cache;
 use napi::Status;
 use napi::bindgen_prelude::Buffer;
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
 use napi_derive::napi;
+use project::javascript::resolver::ModuleResolver;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use store::fs::folders::Folders;
 
 use crate::session::call::{Call, Order};
 use crate::session::connection::Connection;
@@ -21,15 +30,6 @@ use crate::session::views::Shifts;
 use crate::session::workspace::Workspace;
 use crate::tools;
 use crate::tools::Effect;
-use base::deadline::{CALL_TIME, Deadline};
-use base::error::{Code, Error, Result};
-use base::progress::Progress;
-use base::text::encoding::TextEncoding;
-use base::text::secrets;
-use edit::settings::Settings;
-use index::cache::Cache;
-use semantics::modules::javascript::ModuleResolver;
-use store::fs::folders::Folders;
 
 const MAX_COMPILED_BYTES: u64 = 16 << 20;
 
@@ -106,7 +106,7 @@ pub fn transpile(path: String, source: Buffer) -> String {
 
 #[napi(catch_unwind)]
 pub fn resolve_module(importer: String, specifier: String) -> Option<String> {
-    ModuleResolver::default().resolve(Path::new(&importer), &specifier).map(|path| path.display().to_string())
+    ModuleResolver::for_running().resolve(Path::new(&importer), &specifier).map(|path| path.display().to_string())
 }
 
 #[napi(catch_unwind)]

@@ -9,7 +9,10 @@ const ADVICE: [tools: string[], line: string][] = [
     ['search_replace', 'edit_block'],
     'Edit with search_replace, or give edit_block a patch for several files. Replies show the diff and new errors, so do not read the file again.',
   ],
-  [['rename_symbol', 'move_file'], 'rename_symbol, and move_file with update_imports, fix every use.'],
+  [
+    ['rename_symbol', 'change_signature', 'move_file'],
+    'rename_symbol, change_signature and move_file fix every use, or write nothing and list their doubts.',
+  ],
   [['list_changes', 'undo_edit'], 'list_changes reviews your edits, and undo_edit with back_to takes them back.'],
   [
     ['execute_command'],

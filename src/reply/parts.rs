@@ -8,7 +8,6 @@ use store::fs::image::Image;
 use crate::session::call::Call;
 use crate::session::shown::Shown;
 
-pub const INCOMPLETE: &str = "Incomplete: ";
 const FIRST_LOOK_CHARACTERS: usize = 6000;
 /// The most that rows leave free for the notes under them.
 const NOTES_CHARACTERS: usize = 900;
@@ -21,8 +20,6 @@ pub fn marked(line: impl Display) -> String {
 /// The text is for a model. `data` is for `--json` and the Node API.
 #[derive(Default)]
 pub struct Reply<Data = ()> {
-    /// What makes the result incomplete. They stand above the rows.
-    pub(super) warnings: Vec<String>,
     pub(super) rows: Vec<String>,
     next_page: Option<NextPage>,
     notes: Vec<String>,
@@ -128,13 +125,6 @@ impl<Data> Reply<Data> {
         self.next_page.is_some()
     }
 
-    /// Says why the result is incomplete, with the rows that show where. Returns the line as the first warning reads.
-    pub fn warn(&mut self, warning: &str, rows: impl IntoIterator<Item = String>) -> String {
-        self.warnings.push(if self.warnings.is_empty() { warning.to_owned() } else { marked(warning) });
-        self.warnings.extend(rows);
-        format!("{INCOMPLETE}{warning}")
-    }
-
     /// Says what was skipped, or how the call was read.
     pub fn note(&mut self, note: impl Display) {
         self.notes.push(note.to_string());
@@ -177,7 +167,7 @@ impl<Data> Reply<Data> {
     }
 
     pub fn map<New>(self, convert: impl FnOnce(Data) -> New) -> Reply<New> {
-        let Self { warnings, rows, next_page, notes, closing, shown, images, room, data } = self;
-        Reply { warnings, rows, next_page, notes, closing, shown, images, room, data: convert(data) }
+        let Self { rows, next_page, notes, closing, shown, images, room, data } = self;
+        Reply { rows, next_page, notes, closing, shown, images, room, data: convert(data) }
     }
 }

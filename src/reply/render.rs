@@ -2,14 +2,13 @@
 
 use base::text::reply::{enforce_limit, length};
 
-use super::parts::{INCOMPLETE, Reply, marked};
+use super::parts::{Reply, marked};
 
-/// Where not all fits, the rows are cut first, then the notes, then the warnings. `notices` are about the server, and last.
+/// Where not all fits, the rows are cut first, and then the notes. `notices` are about the server, and last.
 pub fn render<Data>(reply: &Reply<Data>, notices: &[String], limit: usize) -> String {
     let lines = |lines: &mut dyn Iterator<Item = String>| lines.collect::<Vec<_>>().join("\n");
-    let lead = if reply.warnings.is_empty() { "" } else { INCOMPLETE };
+
     let mut parts = [
-        format!("{lead}{}", reply.warnings.join("\n")),
         reply.rows.join("\n"),
         lines(&mut reply.remarks().iter().map(marked)),
         lines(&mut reply.closing.iter().chain(notices).map(marked)),
@@ -18,7 +17,7 @@ pub fn render<Data>(reply: &Reply<Data>, notices: &[String], limit: usize) -> St
     if parts.iter().map(size).sum::<usize>() > limit + 1 {
         let mut room = limit;
         // Each part, with the quarters of the remaining room that it may take.
-        for (index, quarters) in [(3, 2), (0, 2), (2, 3), (1, 4)] {
+        for (index, quarters) in [(2, 2), (1, 3), (0, 4)] {
             parts[index] = enforce_limit(std::mem::take(&mut parts[index]), room * quarters / 4);
             room = room.saturating_sub(size(&parts[index]));
         }
@@ -33,7 +32,7 @@ fn any_reply_fits_and_keeps_its_closing_line() {
         let mut lines = || (0..random.usize(..40)).map(|_| "x".repeat(random.usize(1..200))).collect::<Vec<_>>();
         let mut reply = Reply::of(lines().join("\n"));
         reply.notes(lines());
-        (reply.warnings, reply.closing) = (lines(), Some("Undo id: u1.".to_owned()));
+        reply.closing = Some("Undo id: u1.".to_owned());
         let limit = random.usize(500..8000);
         let text = render(&reply, &[], limit);
         assert!(length(&text) <= limit && text.ends_with("--- Undo id: u1."), "{text}");

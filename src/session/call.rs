@@ -3,28 +3,27 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use base::deadline::Deadline;
+use base::error::Result;
+use base::progress::Progress;
+use index::changes::PathChange;
+use index::search::scan::Search;
+use index::source::{NoGrammar, Source};
+use lsp::pool::Absence;
 use parking_lot::Mutex;
+use semantics::analyzer::Analyzer;
+use store::commit::queue::Ticket;
+use store::commit::step::Step;
+use store::commit::workspace_edit::modified;
+use store::fs::paths::{Resolved, Resolver};
+use store::fs::scope::SearchScope;
+use store::fs::walk::skipped::Told;
+use syntax::parser::Parser;
 
 use super::connection::Connection;
 use super::shown::Shown;
 use super::views::Shifts;
 use super::workspace::Workspace;
-use base::deadline::Deadline;
-use base::error::Result;
-use base::progress::Progress;
-use store::commit::workspace_edit::modified;
-
-use index::changes::PathChange;
-use index::search::scan::Search;
-use index::source::{NoGrammar, Source};
-use lsp::pool::Absence;
-use semantics::analyzer::Analyzer;
-use store::commit::queue::Ticket;
-use store::commit::step::Step;
-use store::fs::paths::{Resolved, Resolver};
-use store::fs::scope::SearchScope;
-use store::fs::walk::skipped::Told;
-use syntax::parser::Parser;
 
 /// Which earlier calls a call must not overtake.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -173,9 +172,9 @@ impl Call {
         Analyzer::new(search, &self.workspace().servers, deadline)
     }
 
-    /// Why unknown uses were not settled by a server. That one is not installed is said once to each client.
+    /// Why unknown uses were not settled by a server. Each client is told only once that one is missing.
     pub fn absence_remark(&self, analyzer: &Analyzer) -> Option<String> {
-        match analyzer.absence()? {
+        match analyzer.servers.absence()? {
             Absence::Failed(why) => Some(format!("The language server did not settle the unknown uses: {why}.")),
             Absence::Missing(why) if self.connection.advised.lock().insert(why.clone()) => {
                 Some(format!("Fewer uses would be unknown with a language server, but {why}"))

@@ -4,15 +4,15 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use base::error::Result;
 use parking_lot::Mutex;
+use process::named_sessions::NamedSessions;
+use store::commit::queue::Queue;
+use store::fs::paths::Resolver;
 
 use super::sights::Sights;
 use super::views::{Shifts, Views};
 use super::workspace::Workspace;
-use base::error::Result;
-use process::named_sessions::NamedSessions;
-use store::commit::queue::Queue;
-use store::fs::paths::Resolver;
 
 pub struct Connection {
     pub workspace: Arc<Workspace>,

@@ -1,8 +1,7 @@
 //! The keys that the server itself was given. No reply shows one, from whichever file or command it comes.
 
-use serde_json::Value;
-
 use base::text::secrets::HIDDEN;
+use serde_json::Value;
 use store::fs::config::Config;
 
 /// Each with its name under `assist` in the config, if it has one.

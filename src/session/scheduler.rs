@@ -4,9 +4,8 @@ use std::collections::VecDeque;
 use std::io;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
 use base::deadline::Deadline;
+use parking_lot::Mutex;
 
 const CALL_STACK_BYTES: usize = 8 << 20;
 

@@ -6,10 +6,11 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
-use super::views::{LineRange, hashes};
 use base::text::Span;
 use edit::diff::{Diff, runs};
 use syntax::notebook::is_notebook;
+
+use super::views::{LineRange, hashes};
 
 /// Past this the oldest files are forgotten, and count as never shown.
 const MAX_LINES: usize = 2_000_000;

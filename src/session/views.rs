@@ -5,12 +5,11 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use parking_lot::Mutex;
-use xxhash_rust::xxh3::xxh3_64;
-
 use base::text::lines::Lines;
 use edit::diff::{Diff, Run, runs};
 use edit::lines::Target;
+use parking_lot::Mutex;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// Past this, the oldest views shrink to a digest, which can only tell whether anything changed.
 const MAX_LINES: usize = 2_000_000;

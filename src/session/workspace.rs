@@ -3,19 +3,19 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::Deserialize;
-
-use super::scheduler::Scheduler;
 use index::store::{Index, Mode};
 use lsp::launch::OwnPrograms;
 use lsp::pool::{self, Pool};
 use process::block_list::BlockList;
 use process::parsers::pool::ParserPool;
 use process::sessions::Sessions;
+use serde::Deserialize;
 use store::commit::committer::Committer;
 use store::commit::queue::Queue;
 use store::fs::config::Config;
 use store::fs::folders::Folders;
+
+use super::scheduler::Scheduler;
 
 const DEFAULT_REPLY_CHARACTERS: usize = 20_000;
 

@@ -1,11 +1,11 @@
 //! Takes arguments as models send them, and makes them fit the tool's schema or says why they cannot.
 
+use base::error::{Result, fail};
+use base::text::reply::shorten;
 use serde_json::{Map, Value};
 
 use super::habits::common::GENERAL;
 use super::habits::{Habit, translate};
-use base::error::{Result, fail};
-use base::text::reply::shorten;
 
 type Habits<'a> = &'a [&'static [Habit]];
 

@@ -2,10 +2,10 @@
 
 use serde::Deserialize;
 use serde_json::Value;
+use store::fs::paths::Resolver;
 
 use super::definition::{Effect, Tool};
 use crate::session::scheduler::Lane;
-use store::fs::paths::Resolver;
 
 const LARGE_FILE_BYTES: u64 = 1 << 20;
 

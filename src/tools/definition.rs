@@ -1,16 +1,16 @@
 //! The shape of a tool, and its untyped face for the registry.
 
+use base::error::{Code, Error, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+use store::fs::image::Image;
 
 use super::habits::Habit;
 use super::{arguments, schema};
 use crate::reply::Reply;
 use crate::session::call::Call;
-use base::error::{Code, Error, Result};
-use store::fs::image::Image;
 
 /// What a tool can do to the world. The MCP annotations and `--read-only` follow from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -2,6 +2,8 @@
 //! typings and reference page all derive from that definition.
 
 pub mod arguments;
+#[cfg(test)]
+mod cases;
 mod change;
 mod code;
 pub mod cost;

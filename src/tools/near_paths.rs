@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::time::Duration;
 
-use parking_lot::Mutex;
-
-use crate::session::call::Call;
 use base::error::{Cause, Error};
 use base::text::reply::listed;
-use store::fs::walk::{self, rules::Folder};
+use parking_lot::Mutex;
+use store::fs::walk::rules::Folder;
+use store::fs::walk::{self};
+
+use crate::session::call::Call;
 
 const TIME: Duration = Duration::from_millis(200);
 

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use crate::session::call::Call;
 use base::error::{Result, fail};
 use index::search::scan::Search;
-use semantics::installed::{is_installed, package_of};
+use project::installed::{is_installed, package_of};
+use project::root::root_of;
 use store::fs::paths::Resolved;
 use store::fs::scope::SearchScope;
+
+use crate::session::call::Call;
 
 /// A column after the line is allowed, as compilers print one, and ignored.
 pub fn line_in_file(call: &Call, argument: &str, written: &str) -> Result<(Resolved, usize)> {
@@ -37,7 +39,7 @@ pub fn with_line_range<'a>(call: &Call, written: &'a str) -> Option<(&'a str, i6
     (!exists).then(|| with_column().unwrap_or((path, first.into(), count)))
 }
 
-fn is_project(call: &Call, folder: &Path) -> bool {
+pub fn is_project(call: &Call, folder: &Path) -> bool {
     call.resolver().allows(folder) && !call.resolver().folders.home.starts_with(folder)
 }
 
@@ -50,10 +52,14 @@ pub fn refuse_installed(call: &Call, path: &Resolved) -> Result<()> {
     }
 }
 
-/// The repository that holds a file or folder.
-pub fn repository(call: &Call, path: &Path) -> Option<String> {
-    let found = path.ancestors().find(|folder| folder.join(".git").exists());
-    found.filter(|folder| is_project(call, folder)).map(|folder| folder.display().to_string())
+/// The repository that holds a file or folder. With none, it is the workspace if that holds it and is no home folder,
+/// and otherwise the outermost folder that has a manifest.
+pub fn project_around(call: &Call, path: &Path) -> Option<String> {
+    let (root, workspace) = (root_of(path, |folder| is_project(call, folder)), call.resolver().workspace());
+    let is_workspace = path.starts_with(workspace)
+        && is_project(call, workspace)
+        && root.is_none_or(|root| !root.join(".git").exists());
+    if is_workspace { Some(workspace) } else { root }.map(|folder| folder.display().to_string())
 }
 
 /// What a name in `scope` means may be declared anywhere in its repository, or else in the workspace.
@@ -61,10 +67,10 @@ pub fn context_of<'a>(call: &'a Call, scope: &SearchScope) -> Result<Search<'a>>
     let workspace = call.resolver().workspace();
     let around = |top: &Resolved| match top.real() {
         own if own == workspace => None,
-        own if own.starts_with(workspace) && is_project(call, workspace) => repository(call, own)
+        own if own.starts_with(workspace) && is_project(call, workspace) => project_around(call, own)
             .filter(|it| Path::new(it).starts_with(workspace))
             .or(Some(workspace.display().to_string())),
-        own => repository(call, own),
+        own => project_around(call, own),
     };
     let mut paths: Vec<_> = scope.tops().map(|top| around(top).unwrap_or(top.real().display().to_string())).collect();
     paths.dedup();

@@ -2,6 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use base::debug;
+use base::error::{Code, Error, Result, fail};
 use serde_json::{Value, json};
 
 use super::definition::{Answer, Effect, Tool};
@@ -9,8 +11,6 @@ use super::{code, desktop, edit, files, lines, near_paths, notes, notify, proces
 use crate::reply::{Reply, render};
 use crate::session::call::Call;
 use crate::session::own_keys::OwnKeys;
-use base::debug;
-use base::error::{Code, Error, Result, fail};
 
 static TOOLSETS: &[(&str, &[&dyn Tool])] = &[
     ("code", code::TOOLS),

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use serde_json::Value;
+use store::fs::folders::Folders;
 
 use super::registry;
 use crate::session::call::{Call, Order};
 use crate::session::connection::Connection;
 use crate::session::workspace::{Options, Workspace};
-use store::fs::folders::Folders;
 
 pub struct Project {
     top: tempfile::TempDir,

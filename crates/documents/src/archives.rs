@@ -2,12 +2,12 @@
 
 use std::io::Read;
 
+use base::text::encoding::TextEncoding;
+use base::text::reply::size;
 use flate2::read::MultiGzDecoder;
 
 use super::output::{Extracted, Failure};
 use super::package::{Archive, unpack};
-use base::text::encoding::TextEncoding;
-use base::text::reply::size;
 
 const TAR_BLOCK_BYTES: u64 = 512;
 /// A listing keeps nothing of what it passes over, but that takes time.

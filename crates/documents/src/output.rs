@@ -2,10 +2,9 @@
 
 use std::fmt::Display;
 
-use serde::{Deserialize, Serialize};
-
 use base::error::{Code, Error};
 use base::text::reply::size;
+use serde::{Deserialize, Serialize};
 
 /// For each part that is unpacked, and for the text.
 pub const MAX_UNPACKED_BYTES: u64 = 64 << 20;

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::io::{Cursor, Read};
 
+use base::text::encoding::TextEncoding;
 use roxmltree::{Document, Node};
 use zip::ZipArchive;
 
 use super::output::{Failure, MAX_UNPACKED_BYTES};
-use base::text::encoding::TextEncoding;
 
 pub type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 

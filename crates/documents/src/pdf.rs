@@ -2,12 +2,12 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use base::text::reply::listed;
 use pdf_extract::{Dictionary, Document, Object, decode_text_string, output_doc_page};
 use unicode_normalization::UnicodeNormalization;
 
 use super::output::{Extracted, Failure};
 use super::pdf_layout::Layout;
-use base::text::reply::listed;
 
 /// A scan may have a page number or a stamp as text, and no more than this.
 const MAX_STAMP_CHARACTERS: usize = 40;

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
+use base::text::reply::counted;
 use roxmltree::{Document, Node};
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
 use super::output::{Extracted, Failure, MAX_UNPACKED_BYTES};
 use super::package::{Package, attribute, child, name, outermost, reference};
 use super::runs::run_text;
-use base::text::reply::counted;
 
 const MAX_COLUMNS: usize = 16_384;
 

@@ -1,13 +1,14 @@
 //! SEARCH/REPLACE blocks: reading them, and planning those for one file.
 
-use super::replace::{Request, Several, replace};
-use super::rewrite::rewrite;
-use super::strings::StringFinder;
-use super::{Edit, Splice};
 use base::deadline::Deadline;
 use base::error::{Error, Result, fail};
 use base::text::Span;
 use base::text::lines::Lines;
+
+use super::replace::{Several, TextReplacement, replace};
+use super::rewrite::rewrite;
+use super::strings::StringFinder;
+use super::{Edit, Splice};
 
 const FORMAT: &str = "path/to/file\n<<<<<<< SEARCH\nold lines\n=======\nnew lines\n>>>>>>> REPLACE";
 
@@ -96,7 +97,7 @@ impl Block<'_> {
             ));
         }
         let (old, new) = (self.search.join("\n"), self.replacement.join("\n"));
-        let request = Request {
+        let request = TextReplacement {
             old: &old,
             new: &new,
             several: Several::Refuse,

@@ -3,12 +3,14 @@
 
 use std::collections::HashSet;
 
-use super::rewrite::rewrite;
-use super::{MAX_EDITED_BYTES, Splice};
 use base::error::{Result, fail};
 use base::text::Span;
 use base::text::lines::{Lines, indentation};
 use syntax::structural::{CodeMatch, VARIABLE};
+
+use super::code_layout::fitted;
+use super::rewrite::rewrite;
+use super::{MAX_EDITED_BYTES, Splice};
 
 /// Refuses a variable that the pattern does not capture.
 pub fn check_variables(pattern: &str, template: &str) -> Result<()> {
@@ -186,7 +188,7 @@ fn render(
     for (match_index, found) in matches.iter().enumerate().rev() {
         let inside = done.split_off(done.partition_point(|(span, _)| span.start >= found.span.end));
         let line_break = format!("\n{}", indentation(lines.line(lines.number_at(found.span.start))));
-        let (mut new, mut copied) = (Rendered::default(), 0);
+        let (mut new, mut copied, template) = (Rendered::default(), 0, &*fitted(lines, found, template));
         for variable in VARIABLE.find_iter(template) {
             let literal = &template[std::mem::replace(&mut copied, variable.end())..variable.start()];
             new.text += &literal.replace('\n', &line_break);
@@ -200,6 +202,7 @@ fn render(
                 }
                 continue;
             };
+            new.text += &lines.text()[capture.label_start..capture.span.start];
             let start = new.text.len();
             new.copy(lines.text(), capture.span.clone(), inside.iter().rev());
             let is_exposed = !is_delimited(template, variable.range());
@@ -270,4 +273,28 @@ pub fn misplaces_argument(found: &CodeMatch, template: &str) -> bool {
     captures
         .windows(2)
         .any(|pair| pair[0].needs_its_place && !pair[1].needs_its_place && pair[1].span.start < pair[0].span.start)
+}
+
+/// Whether the template has a capture with a call in it more often than the pattern has.
+pub fn repeats_call(found: &CodeMatch, text: &str, pattern: &str, template: &str) -> bool {
+    let count = |code: &str, name: &str| {
+        VARIABLE.find_iter(code).filter(|it| it.as_str().trim_start_matches('$') == name).count()
+    };
+    let has_call = |code: &str| code.match_indices('(').any(|(at, _)| code[..at].ends_with(char::is_alphanumeric));
+    found
+        .captures
+        .iter()
+        .any(|(name, capture)| count(template, name) > count(pattern, name) && has_call(&text[capture.span.clone()]))
+}
+
+/// Whether the template drops one of the pattern's variables, or has them in another order.
+pub fn rearranges(pattern: &str, template: &str) -> bool {
+    let mut in_template = VARIABLE.find_iter(template).map(|variable| variable.as_str());
+    !VARIABLE.find_iter(pattern).all(|variable| in_template.any(|other| other == variable.as_str()))
+}
+
+/// Whether the template is a call of what the pattern calls, so that it can take that call's type arguments.
+pub fn keeps_callee(pattern: &str, template: &str) -> bool {
+    let [old, new] = [pattern, template].map(|call| call.split_once('(').map(|(callee, _)| callee.trim()));
+    old.is_some() && old == new && template.matches(")(").count() + template.matches(").").count() == 0
 }

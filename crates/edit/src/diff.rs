@@ -4,12 +4,11 @@ use std::hash::Hash;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffTag};
-
 use base::text::Span;
 use base::text::lines::Lines;
 use base::text::reply::shorten_around;
 use base::text::secrets::{is_credential_file, mask_file};
+use similar::{Algorithm, DiffTag};
 
 /// Past this the diff is coarser, and still right.
 const TIME: Duration = Duration::from_millis(500);

@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use base::error::{Result, fail};
+use base::text::charsets::{self, Declaration};
+use base::text::encoding::TextEncoding;
 use encoding_rs::{UTF_8, UTF_16LE};
 
 use super::Splice;
 use super::notebook::Notebook;
 use super::notebook::write::to_json;
-use base::error::{Result, fail};
-use base::text::charsets::{self, Declaration};
-use base::text::encoding::TextEncoding;
 
 /// From fewer bytes outside ASCII, a legacy encoding is too often guessed wrong.
 const MIN_EVIDENCE_BYTES: usize = 32;

@@ -1,6 +1,7 @@
 //! The edit engine. Pure: a document and a request in, the splices that carry it out or a refusal out.
 
 pub mod blocks;
+mod code_layout;
 pub mod code_template;
 pub mod diff;
 pub mod document;

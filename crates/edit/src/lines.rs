@@ -1,11 +1,12 @@
 //! Edits by line number. A file with no final newline stays without one.
 
-use super::rewrite::rewrite;
-use super::{Edit, Splice};
 use base::error::{Result, fail};
 use base::text::Span;
 use base::text::lines::{Lines, without_ending};
 use base::text::reply::{counted, shorten};
+
+use super::rewrite::rewrite;
+use super::{Edit, Splice};
 
 const MAX_SHOWN_LINES: usize = 30;
 

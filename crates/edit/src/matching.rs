@@ -2,7 +2,10 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 
+use base::text::Span;
+use base::text::lines::{Lines, indentation, indentation_before, is_blank};
 use memchr::memmem::Finder;
+use syntax::outline::Spans;
 
 use super::Splice;
 use super::diff::runs;
@@ -10,9 +13,6 @@ use super::fold::{Folded, Leniency, tokens};
 use super::indent::{Reindent, space_step, uses_tabs};
 use super::rewrite::{rewrite, split, split_sent};
 use super::strings::StringFinder;
-use base::text::Span;
-use base::text::lines::{Lines, indentation, indentation_before, is_blank};
-use syntax::outline::Spans;
 
 /// Overlapping matches are only needed to prove ambiguity, and finding all of them is quadratic.
 const MAX_OVERLAPPING: usize = 100;

@@ -1,12 +1,13 @@
 //! Search and replace in one text: which of the matches are meant, or why none is.
 
-use super::matching::{Match, Matcher};
-use super::strings::StringFinder;
-use super::{Edit, nearest};
 use base::error::{Code, Error, Result, fail};
 use base::text::Span;
 use base::text::lines::Lines;
 use base::text::reply::{counted, listed, shorten_around};
+
+use super::matching::{Match, Matcher};
+use super::strings::StringFinder;
+use super::{Edit, nearest};
 
 const MAX_LISTED_MATCHES: usize = 12;
 
@@ -21,7 +22,7 @@ pub enum Several {
 }
 
 #[derive(Clone, Copy)]
-pub struct Request<'a> {
+pub struct TextReplacement<'a> {
     pub old: &'a str,
     pub new: &'a str,
     pub several: Several,
@@ -31,7 +32,12 @@ pub struct Request<'a> {
 }
 
 /// The edit, and the spans that it matched.
-pub fn replace(lines: &Lines, path: &str, request: Request, strings: StringFinder) -> Result<(Edit, Vec<Span>)> {
+pub fn replace(
+    lines: &Lines,
+    path: &str,
+    request: TextReplacement,
+    strings: StringFinder,
+) -> Result<(Edit, Vec<Span>)> {
     if request.old.is_empty() {
         fail!(InvalidArgument, "The text to find is empty. To add text use insert_text, or write_file.");
     }
@@ -93,7 +99,7 @@ fn places(lines: &Lines, matches: &[&Match]) -> String {
     rows.join("\n")
 }
 
-fn missed(lines: &Lines, path: &str, request: Request) -> Error {
+fn missed(lines: &Lines, path: &str, request: TextReplacement) -> Error {
     let mut message = format!("The text was not found in {path}, so nothing was changed.");
     // A brace or a short word is in every file, and proves nothing.
     if request.new.trim().len() >= 4

@@ -1,10 +1,11 @@
 //! Turns "this span becomes that text" into the smallest splices, so that every line which stays keeps its
 //! bytes, and each new line takes its neighbour's ending.
 
-use super::Splice;
-use super::diff::runs;
 use base::text::Span;
 use base::text::lines::{Lines, without_ending};
+
+use super::Splice;
+use super::diff::runs;
 
 /// Each line as its content and its ending. The last has no ending, and may be empty.
 pub fn split(text: &str, terminator: char) -> Vec<(&str, &str)> {

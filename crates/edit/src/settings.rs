@@ -1,12 +1,11 @@
 //! Changes one entry in another program's JSON or TOML settings, keeping its comments and layout.
 
+use base::error::{Result, fail};
+use base::text::encoding::TextEncoding;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::{Map, Value};
 use toml_edit::{DocumentMut, Item, Table};
-
-use base::error::{Result, fail};
-use base::text::encoding::TextEncoding;
 
 /// Comments and trailing commas, which editors allow, and nothing looser.
 const JSON: ParseOptions = ParseOptions {

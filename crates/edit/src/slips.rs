@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
+use base::text::lines::is_blank;
+use base::text::secrets::{HIDDEN, is_credential_file};
 use regex::Regex;
 
 use super::diff::{Diff, Run};
-use base::text::lines::is_blank;
-use base::text::secrets::{HIDDEN, is_credential_file};
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Slip {

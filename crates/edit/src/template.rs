@@ -1,17 +1,17 @@
 //! A replacement with a regex's captures in it.
 
-use regex_automata::meta::Regex;
-use regex_automata::util::captures::Captures;
+use std::sync::LazyLock;
 
 use base::error::{Result, fail};
-use base::text::words::first_word;
+use regex_automata::meta::Regex;
+use regex_automata::util::captures::Captures;
 
 enum Part<'a> {
     Text(&'a str),
     Group(usize),
 }
 
-/// `$1`, `${1}`, `$name`, `${name}`, `$&`, and `$$` for a dollar sign.
+/// `$1`, `${1}`, `$name`, `${name}`, `$<name>`, `$&`, `\1` and `\g<name>`. `$$` is a dollar sign.
 pub struct RegexTemplate<'a>(Vec<Part<'a>>);
 
 impl<'a> RegexTemplate<'a> {
@@ -20,37 +20,40 @@ impl<'a> RegexTemplate<'a> {
     }
 
     /// A group that the pattern lacks is refused: taken as empty, it would silently delete text.
-    pub fn new(mut rest: &'a str, regex: &Regex) -> Result<Self> {
-        let groups = regex.group_info();
-        if regex.captures_len() > 1 && rest.contains("\\1") && !rest.contains('$') {
-            fail!(InvalidArgument, "Write a captured group as $1, not \\1.");
-        }
-        let mut parts = vec![];
-        while let Some((text, after)) = rest.split_once('$') {
-            let digits = after.bytes().take_while(u8::is_ascii_digit).count();
-            let (name, length) = match after.strip_prefix('{').and_then(|inner| inner.split_once('}')) {
-                Some((name, _)) => (name, name.len() + 2),
-                None if after.starts_with('&') => ("0", 1),
-                None => [&after[..if digits > 0 { digits } else { first_word(after.as_bytes()).len() }]]
-                    .map(|name| (name, name.len()))[0],
+    pub fn new(template: &'a str, regex: &Regex) -> Result<Self> {
+        static REFERENCE: LazyLock<regex::Regex> = LazyLock::new(|| {
+            let pattern = r"(?-u)\$\$|\\\\[1-9g]|\$&|\$(\d+|\w+)|\$\{([ -|~]*)\}|\$<(\w+)>|\\g<(\w+)>|\\([1-9]\d?)";
+            regex::Regex::new(pattern).expect("a valid pattern")
+        });
+        let (mut parts, mut copied) = (vec![], 0);
+        for found in REFERENCE.captures_iter(template) {
+            let whole = found.get_match();
+            // With no groups in the pattern, a backslash is only text, as in a Windows path.
+            if whole.as_str().starts_with('\\') && regex.captures_len() == 1 && whole.as_str() != r"\g<0>" {
+                continue;
+            }
+            parts.push(Part::Text(&template[std::mem::replace(&mut copied, whole.end())..whole.start()]));
+            let name = found
+                .iter()
+                .skip(1)
+                .flatten()
+                .next()
+                .map(|name| name.as_str())
+                .or((whole.as_str() == "$&").then_some("0"));
+            let Some(name) = name else {
+                parts.push(Part::Text(&whole.as_str()[1..]));
+                continue;
             };
-            let group = name
-                .parse()
-                .ok()
-                .filter(|index| *index < regex.captures_len())
-                .or_else(|| groups.to_index(Default::default(), name));
-            parts.push(Part::Text(text));
-            parts.push(match group {
-                Some(group) => Part::Group(group),
-                None if length == 0 => Part::Text("$"),
-                None => fail!(
+            let by_number = name.parse().ok().filter(|index| *index < regex.captures_len());
+            let Some(group) = by_number.or_else(|| regex.group_info().to_index(Default::default(), name)) else {
+                fail!(
                     InvalidArgument,
-                    "The replacement names a group '{name}' that the pattern does not have. Write $$ for a dollar sign."
-                ),
-            });
-            rest = &after[if length == 0 { usize::from(after.starts_with('$')) } else { length }..];
+                    "The replacement names a group '{name}' that the pattern does not have. Write $$ for a dollar sign, and two backslashes for one before a digit."
+                );
+            };
+            parts.push(Part::Group(group));
         }
-        parts.push(Part::Text(rest));
+        parts.push(Part::Text(&template[copied..]));
         Ok(Self(parts))
     }
 

@@ -1,5 +1,17 @@
-//! Changes to many files. Each only returns a [`store::commit::workspace_edit::WorkspaceEdit`].
+//! What a user asks of code: which symbol is meant, where it is used, and refactorings. A refactoring writes nothing.
+//! It returns a [`check::draft::Plan`]: an edit, and the doubts that its check has left.
 
+pub mod affected;
+pub mod check;
+pub mod importers;
+mod language;
+mod languages;
+pub mod libraries;
 pub mod moves;
+pub mod references;
+pub mod related;
 pub mod rename;
 pub mod replace;
+pub mod select;
+pub mod signature;
+mod text_mentions;

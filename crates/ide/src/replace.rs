@@ -1,13 +1,11 @@
 //! Replaces a text, regex or code pattern in every file of a search.
 
-use std::collections::BTreeMap;
-
 use base::error::{Result, fail};
 use base::parallel;
 use base::text::lines::Lines;
 use base::text::pattern::Pattern;
 use base::text::reply::{listed, size};
-use edit::code_template::{check_variables, misplaces_argument, rewrite_code};
+use edit::code_template::{check_variables, keeps_callee, misplaces_argument, rearranges, rewrite_code};
 use edit::document::Document;
 use edit::rewrite::rewrite;
 use edit::template::RegexTemplate;
@@ -15,24 +13,27 @@ use edit::{MAX_EDITED_BYTES, Splice};
 use index::search::scan::{Hit, Search};
 use index::search::{grep, structural};
 use store::commit::history::MAX_WORKSPACE_BYTES;
-use store::commit::workspace_edit::{Rewrite, WorkspaceEdit, read_for_edit};
+use store::commit::workspace_edit::{Rewrite, read_for_edit};
 use store::fs::paths::Resolved;
+use store::fs::walk::skipped::SkipReason;
 use syntax::notebook::marked_kind;
+
+use crate::check::doubt::{Concern, Doubt, in_order, unread};
+use crate::check::draft::Plan;
+use edit::code_template::repeats_call;
 
 #[derive(Default)]
 pub struct Replacement {
-    pub edit: WorkspaceEdit,
+    pub plan: Plan,
     /// The number of matches in each of the edit's rewrites.
     pub counts: Vec<usize>,
-    /// Some matches were left, and are listed in a remark.
-    pub has_left_some: bool,
 }
 
 impl Replacement {
     fn add(&mut self, count: usize, rewrite: Rewrite) {
         if count > 0 {
             self.counts.push(count);
-            self.edit.rewrites.push(rewrite);
+            self.plan.edit.rewrites.push(rewrite);
         }
     }
 }
@@ -94,21 +95,25 @@ fn in_file(
 
 pub fn by_syntax(search: &Search, pattern: &str, template: &str) -> Result<Replacement> {
     check_variables(pattern, template)?;
-    let (mut replacement, mut left) = (Replacement::default(), BTreeMap::<_, Vec<_>>::new());
-    structural::each_file(search, pattern, |file| {
+    let (mut replacement, mut doubts) = (Replacement::default(), vec![]);
+    let gaps = structural::each_file(search, pattern, |file| {
         let (lines, mut matches) = (Lines::new(&file.text), vec![]);
         for found in &file.found {
             let why = if found.has_loose_comment {
                 "a comment inside would be lost"
+            } else if found.type_arguments.is_some() && !keeps_callee(pattern, template) {
+                "its type arguments would be lost"
             } else if misplaces_argument(found, template) {
                 "a keyword or spread argument would move"
+            } else if repeats_call(found, &file.text, pattern, template) {
+                "a call in it would be made more than once"
             } else if found.is_whole_body && template.trim().is_empty() {
                 "it is the whole body of a statement"
             } else {
                 matches.push(found);
                 continue;
             };
-            left.entry(why).or_default().push(format!("{}:{}", file.path, lines.number_at(found.span.start)));
+            doubts.push(Doubt::new(Concern::UnsafeMatch(why), &file.path, &lines, found.span.start));
         }
         let parser = search.index.parser(search.deadline);
         let count = matches.len();
@@ -116,15 +121,26 @@ pub fn by_syntax(search: &Search, pattern: &str, template: &str) -> Result<Repla
             parser.are_nodes(file.language, text, spans).map_err(|failure| failure.to_error(&file.path))
         })?;
         for found in &harmful {
-            let place = format!("{}:{}", file.path, lines.number_at(found.span.start));
-            left.entry("the replacement would regroup the code around it").or_default().push(place);
+            doubts.push(Doubt::new(
+                Concern::UnsafeMatch("the replacement would regroup the code around it"),
+                &file.path,
+                &lines,
+                found.span.start,
+            ));
         }
         replacement.add(count - harmful.len(), Rewrite::of_reading(&file.path, &file.text, splices)?);
         Ok(())
     })?;
-    replacement.has_left_some = !left.is_empty();
-    for (why, places) in left {
-        search.remark(format!("Left for you to change, since {why}: {}", listed(places, 40)));
+    // A replacement that moves or drops arguments follows a new signature, which every call must then have.
+    if rearranges(pattern, template) {
+        doubts.extend(
+            gaps.other_calls
+                .iter()
+                .map(|(path, text, offset)| Doubt::new(Concern::OtherShape, path, &Lines::new(text), *offset)),
+        );
+        let unsearched = gaps.unsearched.iter().map(|path| (SkipReason::OutOfTime, path.to_string()));
+        doubts.extend(unread(search.skipped().into_iter().chain(unsearched).collect(), |language| language.is_code()));
     }
+    replacement.plan.doubts = in_order(doubts);
     Ok(replacement)
 }

@@ -9,10 +9,9 @@ use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
-
 use store::fs::folders::create_private_folder;
 use store::fs::read::open_now;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 const MAX_AGE: Duration = Duration::from_secs(30 * 86_400);
 /// What the least of files takes on a disk.

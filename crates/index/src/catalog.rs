@@ -1,17 +1,17 @@
 //! The definitions of each file, with the terms in each part of each, for a ranked search.
 
-use super::sized_cache::SizedCache;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use store::fs::stamps::FileVersion;
 
-use xxhash_rust::xxh3::xxh3_64;
-
-use super::source::Source;
 use base::text::lines::Lines;
 use base::text::terms::{Splitter, Term, identifiers};
 use store::fs::read::read_found;
+use store::fs::stamps::FileVersion;
 use syntax::outline::{Kind, Symbol};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::sized_cache::SizedCache;
+use super::source::Source;
 
 const MAX_BYTES: usize = 120 << 20;
 
@@ -44,7 +44,7 @@ pub struct Posting {
     pub count: u8,
 }
 
-pub struct Entry {
+pub struct Definition {
     pub name: Box<str>,
     pub qualified_name: Box<str>,
     pub kind: Kind,
@@ -62,7 +62,7 @@ pub struct Entry {
 
 #[derive(Default)]
 pub struct FileTerms {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<Definition>,
     /// By term, then by entry.
     postings: Box<[Posting]>,
     /// Where the postings of each `Term::bucket` start. A binary search would miss the processor's cache at every step.
@@ -183,7 +183,7 @@ impl FileTerms {
             terms.add_all(&symbol.name, index as u16, Field::Name);
             terms.add_all(qualified_name.strip_suffix(&symbol.name).unwrap_or(""), index as u16, Field::Owner);
             let (start_line, end_line) = lines.numbers_of(&span_of(index));
-            Entry {
+            Definition {
                 name: symbol.name.as_str().into(),
                 qualified_name: qualified_name.into(),
                 kind: symbol.kind,

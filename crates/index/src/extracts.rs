@@ -1,9 +1,6 @@
 //! The text of the documents that were read last, by their content, so that paging through one unpacks it once.
 
-use super::sized_cache::SizedCache;
 use std::sync::Arc;
-
-use xxhash_rust::xxh3::xxh3_128;
 
 use base::error::Result;
 use base::text::encoding::TextEncoding;
@@ -12,6 +9,9 @@ use documents::{self, MAX_DOCUMENT_BYTES};
 use store::fs::paths::Resolved;
 use store::fs::read::read_bytes;
 use syntax::parser::Parser;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::sized_cache::SizedCache;
 
 const MAX_KEPT_BYTES: usize = 16 << 20;
 

@@ -1,21 +1,22 @@
 //! What is known of a text, kept by its hash, so that nothing here can be stale or depend on a query.
 
-use super::sized_cache::SizedCache;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_128_with_seed;
-
-use super::cache::Cache;
 use base::debug;
 use base::text::words::Needle;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use syntax::facts::FileFacts;
 use syntax::language::Language;
 use syntax::names::model::Names;
 use syntax::outline::Outline;
 use syntax::parser::{ParseFailure, Parser};
+use xxhash_rust::xxh3::xxh3_128_with_seed;
+
+use super::cache::Cache;
+use super::sized_cache::SizedCache;
 
 const MAX_KEPT_BYTES: usize = 40 << 20;
 /// Larger facts of one file are not kept.
@@ -29,6 +30,7 @@ const MIN_STORED_TEXT_BYTES: usize = 2000;
 const MIN_STORED_AT_ONCE: usize = 8;
 const CANCEL_POLL: Duration = Duration::from_millis(20);
 
+/// The two halves of a [`FileFacts`] are kept apart, since most searches load only the first.
 #[derive(Clone, Serialize, Deserialize)]
 enum Facts {
     /// Its symbols, and which bytes are imports, comments and strings.
@@ -156,17 +158,21 @@ impl FactsCache {
         Ok(outline)
     }
 
-    pub fn names(&self, parser: Parser, language: Language, text: &str) -> Result<Arc<Names>, ParseFailure> {
-        let key = xxh3_128_with_seed(text.as_bytes(), !(language as u64));
-        match self.get(key, is_worth_storing(language, text)) {
-            Some(Ok(Facts::Names(names))) => return Ok(names),
+    pub fn facts(&self, parser: Parser, language: Language, text: &str) -> Result<FileFacts, ParseFailure> {
+        let keys = [language as u64, !(language as u64)].map(|seed| xxh3_128_with_seed(text.as_bytes(), seed));
+        let is_stored = is_worth_storing(language, text);
+        match self
+            .get(keys[1], is_stored)
+            .and_then(|names| names.map(|it| Some((self.get(keys[0], is_stored)?, it))).transpose())
+        {
+            Some(Ok((Ok(Facts::Outline(outline)), Facts::Names(names)))) => return Ok(FileFacts { outline, names }),
             Some(Err(failure)) => return Err(failure),
             _ => {}
         }
         let _timer = debug::Timer::start(|| format!("reading the names in {} bytes of {}", text.len(), language.name));
-        let names = parser.names(language, text).inspect_err(|failure| self.known.insert_failure(key, failure));
-        let names = Arc::new(names?);
-        self.insert(key, Facts::Names(names.clone()), is_worth_storing(language, text));
-        Ok(names)
+        let facts = parser.facts(language, text).inspect_err(|failure| self.known.insert_failure(keys[1], failure))?;
+        self.insert(keys[0], Facts::Outline(facts.outline.clone()), is_stored);
+        self.insert(keys[1], Facts::Names(facts.names.clone()), is_stored);
+        Ok(facts)
     }
 }

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use base::text::literals::{Required, with_ascii_look_alikes};
 use base::text::words::{Needle, is_word_byte};
 use store::fs::chunks::{self, ChunkReader};
+use store::fs::read::MAX_PARSED_BYTES;
 use store::fs::stamps::ChangeStamp;
+use syntax::language::Language;
+use xxhash_rust::xxh3::xxh3_64;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 /// In slots of 64 bits.
@@ -109,6 +110,12 @@ fn add(slots: &mut [u64], text: &[u8]) {
     folded.array_windows().for_each(|run| set(run_bit(run)));
 }
 
+/// The bytes of a file that reads as binary, if it is named as source and is text but for its NULs.
+pub fn source_with_nul(path: &Path, length: u64) -> Option<Vec<u8>> {
+    Language::for_path(path).filter(|language| language.is_code() && length <= MAX_PARSED_BYTES)?;
+    std::fs::read(path).ok().filter(|bytes| str::from_utf8(bytes).is_ok())
+}
+
 impl Filter {
     /// A binary file's is empty. A document's is full, since every search must at least count it.
     pub fn read(path: &Path, Scratch { reader, slots }: &mut Scratch) -> Option<Self> {
@@ -125,12 +132,15 @@ impl Filter {
             add(slots, chunk);
             ControlFlow::Continue(())
         };
-        reader
+        let is_text = reader
             .read(file, true, |chunk| {
                 is_utf8 &= str::from_utf8(chunk).is_ok();
                 add_chunk(chunk)
             })
             .ok()?;
+        if !is_text && let Some(bytes) = source_with_nul(path, stamp.length) {
+            let _ = add_chunk(&bytes);
+        }
         // Some searches decode a legacy encoding, and some take its bytes as they are.
         if !is_utf8 {
             reader.read(chunks::open(path).ok()?, false, add_chunk).ok()?;

@@ -7,16 +7,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
+use base::deadline::Deadline;
 use serde::{Deserialize, Serialize};
+use store::fs::stamps::ChangeStamp;
+use store::fs::walk::rules::{Child, Contents, Folder, RULE_FILES};
+use syntax::language::{Language, may_be_source};
 
 use super::changes::{ChangeFeed, PathChange, Subscription};
 use super::rule_check::RuleCheck;
 use super::segment::Segment;
 use super::watcher::Watcher;
-use base::deadline::Deadline;
-use store::fs::stamps::ChangeStamp;
-use store::fs::walk::rules::{Child, Contents, Folder, RULE_FILES};
-use syntax::language::{Language, may_be_source};
 
 /// A larger tree, such as a home folder, is searched without an index.
 const MAX_ENTRIES: usize = 250_000;

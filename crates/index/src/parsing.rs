@@ -1,18 +1,19 @@
 //! Reads and parses a file through the index's cache of facts.
 
-use super::source::{NoGrammar, Source};
 use std::sync::Arc;
 
-use super::store::Index;
 use base::deadline::Deadline;
 use base::error::{Code, Error, Result};
 use base::text::words::Needle;
 use store::fs::paths::Resolved;
 use store::fs::read::{MAX_PARSED_BYTES, read_document};
+use syntax::facts::FileFacts;
 use syntax::language::Language;
-use syntax::names::model::Names;
 use syntax::outline::Outline;
 use syntax::parser::ParseFailure;
+
+use super::source::{NoGrammar, Source};
+use super::store::Index;
 
 impl Index {
     /// With a needle, the outline may lack what is not around its hits.
@@ -26,8 +27,8 @@ impl Index {
         self.facts.outline(self.parser(deadline), language, text, needle)
     }
 
-    pub fn names(&self, language: Language, text: &str, deadline: &Deadline) -> Result<Arc<Names>, ParseFailure> {
-        self.facts.names(self.parser(deadline), language, text)
+    pub fn facts(&self, language: Language, text: &str, deadline: &Deadline) -> Result<FileFacts, ParseFailure> {
+        self.facts.facts(self.parser(deadline), language, text)
     }
 
     pub fn source(&self, path: &Resolved, no_grammar: NoGrammar, deadline: &Deadline) -> Result<Source> {

@@ -6,10 +6,9 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
-
 use store::fs::stamps::ChangeStamp;
 use store::fs::walk::git::Repository;
+use xxhash_rust::xxh3::xxh3_64;
 
 #[derive(Serialize, Deserialize)]
 struct Rule {

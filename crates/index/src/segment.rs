@@ -6,12 +6,12 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use base::text::literals::Required;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::cache::Cache;
 use super::filter::{Bits, Filter};
-use base::text::literals::Required;
 
 /// Each has a checksum, which is checked at every read.
 const BLOCK_BYTES: usize = 1024;

@@ -4,8 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
+use base::deadline::Deadline;
 use parking_lot::Mutex;
+use process::parsers::pool::ParserPool;
 use serde::Deserialize;
+use store::fs::paths::Resolver;
+use store::fs::walk::rules::Folder;
+use syntax::parser::Parser;
 
 use super::cache::Cache;
 use super::catalog::Catalog;
@@ -15,11 +20,6 @@ use super::facts::FactsCache;
 use super::stored;
 use super::tree::Tree;
 use super::upkeep::{NextTurn, Upkeep};
-use base::deadline::Deadline;
-use process::parsers::pool::ParserPool;
-use store::fs::paths::Resolver;
-use store::fs::walk::rules::Folder;
-use syntax::parser::Parser;
 
 const MAX_STORED_TREES_BYTES: u64 = 768 << 20;
 const MAX_STORED_FACTS_BYTES: u64 = 256 << 20;

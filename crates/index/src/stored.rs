@@ -5,13 +5,13 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use base::debug;
+use store::fs::walk::rules::Folder;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::cache::Cache;
 use super::listing::{ListedFolder, Listing, Segments};
 use super::rule_check::RuleCheck;
-use base::debug;
-use store::fs::walk::rules::Folder;
 
 /// A newer segment that our listing does not name may be another server's, whose own listing is still to come.
 const ORPHAN_AGE: Duration = Duration::from_secs(600);

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::filter::Bits;
-use super::listing::{Filed, ListedFile, ListedFolder, Listing};
-use super::segment::{Columns, Segment};
 use base::parallel;
 use store::fs::stamps::{self, ChangeStamp};
 use syntax::language::Language;
+
+use super::filter::Bits;
+use super::listing::{Filed, ListedFile, ListedFolder, Listing};
+use super::segment::{Columns, Segment};
 
 /// Which entries a query wants.
 #[derive(Clone, Copy)]

@@ -4,16 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use base::deadline::Deadline;
+use base::{debug, parallel};
 use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
+use store::fs::stamps::{self, ChangeStamp};
+use store::fs::walk::rules::Folder;
 
 use super::filter::Bits;
 use super::listing::{ListedFolder, Listing, Segments};
 use super::survey::{Candidates, Verdicts, Wanted};
-use base::deadline::Deadline;
-use base::debug;
-use base::parallel;
-use store::fs::stamps::{self, ChangeStamp};
-use store::fs::walk::rules::Folder;
 
 /// A folder that changes while it is surveyed is read again this many times, before the query gives up and walks.
 const MAX_SURVEYS: usize = 3;
@@ -88,7 +87,7 @@ impl Tree {
     pub fn check_stamps(&self, top: &Path) -> bool {
         let _timer = debug::Timer::start(|| format!("checking the stamps in {}", top.display()));
         let outdated_in = |(path, folder): &(&PathBuf, &ListedFolder)| {
-            let is_outdated = |entry: &stamps::Entry| {
+            let is_outdated = |entry: &stamps::FolderEntry| {
                 let filed = folder.position(&entry.name).and_then(|index| folder.files[index].filter);
                 filed.is_some_and(|filed| !filed.is_of(entry.stamp()))
             };

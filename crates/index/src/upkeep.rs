@@ -5,7 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use base::{debug, parallel};
 use parking_lot::Mutex;
+use process::parsers::pool::ParserPool;
+use store::fs::read::read_found;
+use store::fs::stamps;
+use syntax::language::Language;
+use syntax::parser::Parser;
 
 use super::cache::Cache;
 use super::changes::ChangeFeed;
@@ -15,13 +21,6 @@ use super::listing::{Filed, ListedFile, Listing};
 use super::segment::Segment;
 use super::stored;
 use super::tree::Tree;
-use base::debug;
-use base::parallel;
-use process::parsers::pool::ParserPool;
-use store::fs::read::read_found;
-use store::fs::stamps;
-use syntax::language::Language;
-use syntax::parser::Parser;
 
 /// Where no cache takes them. Files whose filters do not fit are read by every query.
 const MAX_BYTES_IN_MEMORY: usize = 96 << 20;

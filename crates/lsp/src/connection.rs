@@ -8,14 +8,14 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use base::deadline::Deadline;
+use base::text::reply::shorten;
 use parking_lot::{Condvar, Mutex};
+use process::spawn::{Lifetime, spawn};
+use process::system::{Family, Guardian};
 use serde_json::{Value, json};
 
 use super::positions::path_of;
-use base::deadline::Deadline;
-use base::text::reply::shorten;
-use process::spawn::{Lifetime, spawn};
-use process::system::{Family, Guardian};
 
 const MAX_MESSAGE_BYTES: u64 = 64 << 20;
 const MAX_HEADER_BYTES: u64 = 4096;

@@ -1,12 +1,16 @@
 //! Asks a server for a file's errors, and tells which errors a change of text causes.
 
-use base::text::new_items::new_items;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use base::deadline::Deadline;
+use base::text::lines::Lines;
+use base::text::new_items::new_items;
+use base::text::reply::{shorten, shorten_around};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use store::fs::read::read_found;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::last_check::LastCheck;
@@ -14,10 +18,6 @@ pub use super::last_check::{Problem, Revision};
 use super::locations::DEFINITION;
 use super::positions::{Position, Positions, uri};
 use super::server::{Failure, Server};
-use base::deadline::Deadline;
-use base::text::lines::Lines;
-use base::text::reply::{shorten, shorten_around};
-use store::fs::read::read_found;
 
 /// How long a server that publishes in parts must have been silent.
 const SETTLING: Duration = Duration::from_millis(700);

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use parking_lot::Mutex;
-
-use super::table::Row;
 use base::deadline::Deadline;
 use index::follower::Follower;
+use parking_lot::Mutex;
 use store::fs::stamps::FileVersion;
 use store::fs::walk::{self, EntryKind};
+
+use super::table::Row;
 
 /// The protocol's numbers.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -4,9 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use xxhash_rust::xxh3::xxh3_64;
-
 use store::fs::read::read_found;
+use xxhash_rust::xxh3::xxh3_64;
 
 #[derive(Clone, Debug)]
 pub struct Problem {

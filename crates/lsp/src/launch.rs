@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value;
+use store::fs::read::read_found;
 
 use super::table::{BUNDLED, Row};
-use store::fs::read::read_found;
 
 /// Where the built-in servers and their toolchains run. No project's file can choose a program there.
 pub const NEUTRAL_FOLDER: &str = "/";

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use base::deadline::Deadline;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::positions::{Position, Positions, path_of, uri};
 use super::server::{Failure, Server, Site};
-use base::deadline::Deadline;
 
 pub const DEFINITION: &str = "textDocument/definition";
 pub const REFERENCES: &str = "textDocument/references";

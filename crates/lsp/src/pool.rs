@@ -1,26 +1,26 @@
 //! All the language servers of one process: started late, bounded in number and memory, and stopped when idle.
 
-use index::follower::Follower;
-use index::store::Index;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Once, Weak};
 use std::time::{Duration, Instant};
 
+use base::deadline::Deadline;
+use base::error::Result;
+use index::follower::Follower;
+use index::store::Index;
 use parking_lot::{ArcMutexGuard, Mutex, RawMutex};
+use process::sessions::Sessions;
+use process::table::memory_with_children;
 use serde::Deserialize;
+use store::fs::config::Config;
+use store::fs::paths::Resolver;
+use store::fs::walk::rules::Folder;
 
 use super::launch::{Launch, OwnPrograms, launches};
 use super::server::{Failure, Server};
 use super::table::{BUNDLED, Row, rows};
-use base::deadline::Deadline;
-use base::error::Result;
-use process::sessions::Sessions;
-use process::table::memory_with_children;
-use store::fs::config::Config;
-use store::fs::paths::Resolver;
-use store::fs::walk::rules::Folder;
 
 const MAX_SERVERS: usize = 4;
 const START_TIME: Duration = Duration::from_secs(25);

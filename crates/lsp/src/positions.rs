@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
-
 use store::fs::paths::with_slashes;
 use store::fs::spelling::canonical;
 

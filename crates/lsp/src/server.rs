@@ -5,7 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use base::deadline::Deadline;
+use index::follower::Follower;
+use process::system::Guardian;
 use serde_json::{Value, json};
+use store::fs::read::read_found;
 
 use super::connection::Connection;
 pub use super::connection::Failure;
@@ -15,10 +19,6 @@ use super::last_check::LastCheck;
 use super::launch::{Launch, NEUTRAL_FOLDER};
 use super::positions::{Position, uri};
 use super::table::Row;
-use base::deadline::Deadline;
-use index::follower::Follower;
-use process::system::Guardian;
-use store::fs::read::read_found;
 
 /// The protocol's codes for a request that a change overtook, and that should be sent again.
 const OVERTAKEN: [i64; 3] = [-32800, -32801, -32802];

@@ -1,19 +1,19 @@
 //! Which server each language would get, for `doctor`.
 
-use index::follower::Follower;
 use std::sync::Arc;
 use std::time::Duration;
 
+use base::deadline::Deadline;
+use base::error::{Error, Result};
+use index::follower::Follower;
 use serde::Serialize;
+use store::fs::folders::Folders;
+use store::fs::paths::Resolver;
+use store::fs::walk::rules::Folder;
 
 use super::pool::Pool;
 use super::server::Server;
 use super::table::Row;
-use base::deadline::Deadline;
-use base::error::{Error, Result};
-use store::fs::folders::Folders;
-use store::fs::paths::Resolver;
-use store::fs::walk::rules::Folder;
 
 const PROBE_TIME: Duration = Duration::from_secs(10);
 

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
+use base::error::{Result, fail};
 use serde::Deserialize;
 use serde_json::Value;
-
-use super::toolchain::Toolchain;
-use base::error::{Result, fail};
 use store::fs::config::Config;
 use syntax::language::Language;
+
+use super::toolchain::Toolchain;
 
 /// The row whose program comes with the package.
 pub const BUNDLED: &str = "TypeScript";

@@ -3,16 +3,16 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use store::fs::read::read_found;
 
-use serde::Deserialize;
-use serde_json::json;
-
-use super::launch::{Launch, NEUTRAL_FOLDER};
-use super::rust_project;
 use base::deadline::Deadline;
 use base::error::{Code, Error, Result, fail};
 use process::helper;
+use serde::Deserialize;
+use serde_json::json;
+use store::fs::read::read_found;
+
+use super::launch::{Launch, NEUTRAL_FOLDER};
+use super::rust_project;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]

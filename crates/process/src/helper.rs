@@ -5,10 +5,11 @@ use std::process::{Command, Stdio};
 use std::thread;
 use std::time::Duration;
 
-use super::spawn::{Lifetime, spawn};
 use base::deadline::Deadline;
 use base::error::{Result, fail};
 use base::text::reply::shorten;
+
+use super::spawn::{Lifetime, spawn};
 
 const POLL: Duration = Duration::from_millis(2);
 

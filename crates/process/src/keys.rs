@@ -1,10 +1,11 @@
 //! What a terminal sends for typed text and named keys.
 
-use super::output::Terminal;
 use base::error::{Result, fail};
 use base::text::lines::{indentation, is_blank};
 use syntax::language::Language;
 use syntax::parser::Parser;
+
+use super::output::Terminal;
 
 const NAMED: [(&str, &str); 22] = [
     ("enter", "\r"),

@@ -5,13 +5,13 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use base::error::{Result, fail};
 use portable_pty::{Child, MasterPty, PtySize};
 
 use super::invocation::{Dialect, Invocation};
 use super::output::{COLUMNS, ROWS};
 use super::spawn::{Lifetime, spawn, spawn_in_terminal, terminal_command};
 use super::system;
-use base::error::{Result, fail};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -20,7 +20,7 @@ pub enum Mode {
     Detached,
 }
 
-pub struct Request<'a> {
+pub struct Launch<'a> {
     pub command: &'a str,
     /// The command as the shell gets it.
     pub script: &'a str,
@@ -49,7 +49,7 @@ fn find_shell(shell: &str, path: &OsStr, cwd: &Path) -> Result<PathBuf> {
     }
 }
 
-pub fn launch(request: &Request) -> Result<Launched> {
+pub fn launch(request: &Launch) -> Result<Launched> {
     let path = request.variables.iter().find(|(name, _)| name == "PATH").map(|(_, path)| path.as_os_str());
     let shell = find_shell(request.shell, path.unwrap_or_default(), request.cwd)?;
     let is_terminal = request.mode == Mode::Terminal;
@@ -63,7 +63,7 @@ pub fn launch(request: &Request) -> Result<Launched> {
     }
 }
 
-fn on_pipes(shell: &Path, request: &Request, invocation: Invocation) -> io::Result<Launched> {
+fn on_pipes(shell: &Path, request: &Launch, invocation: Invocation) -> io::Result<Launched> {
     let mut command = Command::new(shell);
     for argument in invocation.arguments {
         match Dialect::of(request.shell) {
@@ -91,7 +91,7 @@ fn on_pipes(shell: &Path, request: &Request, invocation: Invocation) -> io::Resu
     Ok(Launched { child: Box::new(spawn(&mut command, lifetime)?), output, terminal: None })
 }
 
-fn in_terminal(shell: &Path, request: &Request, invocation: Invocation) -> io::Result<Launched> {
+fn in_terminal(shell: &Path, request: &Launch, invocation: Invocation) -> io::Result<Launched> {
     let size = PtySize { rows: ROWS.get(), cols: COLUMNS.get(), ..PtySize::default() };
     let pair = system::open_terminal(size)?;
     let mut command = terminal_command(shell);

@@ -7,13 +7,13 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use base::error::{Result, fail};
 use parking_lot::Mutex;
 use tempfile::{Builder, TempPath};
 
 use super::invocation::{CMD_SAVER_VARIABLE, Dialect, STATE_VARIABLE};
 use super::session::{OnExit, Session};
 use super::table;
-use base::error::{Result, fail};
 
 const MAX_SESSIONS: usize = 100;
 /// These belong to one shell, or depend on whether it has a terminal.

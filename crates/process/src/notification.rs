@@ -4,12 +4,12 @@ use std::process::Command;
 use std::sync::mpsc;
 use std::time::Duration;
 
+use base::deadline::Deadline;
+use base::error::{Result, fail};
 use base64::Engine;
 
 use super::helper;
 use super::invocation::Invocation;
-use base::deadline::Deadline;
-use base::error::{Result, fail};
 
 const TIME: Duration = Duration::from_secs(15);
 /// Windows only shows toasts from an app that it knows.

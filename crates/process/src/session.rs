@@ -7,13 +7,13 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use base::error::{Result, fail};
 use parking_lot::{Condvar, Mutex};
 
 use super::launch::{Launched, Mode};
 use super::output::log::Log;
 use super::output::{Mark, Output};
 use super::system::{self, Exit, Family, Guardian};
-use base::error::{Result, fail};
 
 const CHUNK_BYTES: usize = 64 << 10;
 const MAX_QUEUED_INPUTS: usize = 64;

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use base::error::{Code, Error, Result, fail};
+use base::text::reply::listed;
 use parking_lot::Mutex;
 
 use super::environment::{self, LoginPath};
-use super::launch::{Mode, Request, launch};
+use super::launch::{Launch, Mode, launch};
 use super::output::log::Log;
 use super::session::{Host, OnExit, Session};
 use super::system::Guardian;
-use base::error::{Code, Error, Result, fail};
-use base::text::reply::listed;
 
 const MAX_LIVE: usize = 64;
 const MAX_FINISHED: usize = 500;
@@ -52,7 +52,7 @@ impl Sessions {
         self.login_path.extended(&self.guardian)
     }
 
-    pub fn start(self: &Arc<Self>, mut request: Request, on_exit: Option<OnExit>) -> Result<Arc<Session>> {
+    pub fn start(self: &Arc<Self>, mut request: Launch, on_exit: Option<OnExit>) -> Result<Arc<Session>> {
         let failed = |error| Error::new(Code::Io, format!("Cannot start the command: {error}"));
         let mut variables: Vec<(OsString, OsString)> = vec![("PATH".into(), self.user_path())];
         // A detached editor or daemon is the user's, and keeps their pager and editor.
@@ -73,7 +73,7 @@ impl Sessions {
         }
         let mark = is_owned.then(|| self.guardian.prepare()).transpose().map_err(failed)?;
         variables.extend(mark.iter().map(|(name, value)| (name.into(), value.into())));
-        let request = Request { variables, ..request };
+        let request = Launch { variables, ..request };
         let launched = launch(&request)?;
         let family = self.guardian.adopt(launched.child.process_id().unwrap_or_default(), mark.as_ref());
         #[cfg(unix)]

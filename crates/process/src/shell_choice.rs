@@ -5,12 +5,12 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use base::deadline::Deadline;
 use regex::Regex;
 
 use super::helper;
 use super::invocation::{Dialect, name_of};
 use super::system::default_shell;
-use base::deadline::Deadline;
 
 const CHECK_TIME: Duration = Duration::from_secs(3);
 

@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use base::deadline::Deadline;
+use base::progress::Progress;
+use base::text::reply::{prefix, shorten};
 use regex::Regex;
 
 use super::output::Mark;
 use super::session::{Session, State};
-use base::deadline::Deadline;
-use base::progress::Progress;
-use base::text::reply::{prefix, shorten};
 
 /// How often a waiter looks at the clock, and at most how often at a flood of output.
 const POLL: Duration = Duration::from_millis(40);

@@ -1,21 +1,23 @@
 //! What a call gives, what it expects, and the parameter that a named argument stands for.
 
-use super::analyzer::{Analyzer, defs};
+use syntax::names::model::{ANY, ExprId, Role, Shape, Space, Traits};
+use syntax::names::rules::lists_word;
+
 use super::evaluate::{argument, substituted};
+use super::files::defs;
+use super::language::Features;
+use super::resolver::NameResolver;
 use super::value::{
     Arguments, Def, FileId, Meaning, Sought, Target, Value, Values, is_declared, merged, only, unknown,
 };
-use syntax::names::model::{ANY, ExprId, Role, Shape, Space, Traits};
-use syntax::names::rules::lists_word;
-use syntax::spec::Family;
 
 /// The elements of a sequence, or the values of a map.
 fn elements(shape: Shape, arguments: &Arguments) -> Values {
     argument(arguments, usize::from(shape == Shape::Map))
 }
 
-impl Analyzer<'_> {
-    pub(super) fn result(&self, file: FileId, callee: &Value, arguments: &[ExprId]) -> Values {
+impl NameResolver<'_> {
+    pub fn result(&self, file: FileId, callee: &Value, arguments: &[ExprId]) -> Values {
         let rules = self.rules(file);
         let given = |index: usize| arguments.get(index).map_or_else(unknown, |&it| self.values(file, it));
         let of_library = || {
@@ -34,8 +36,8 @@ impl Analyzer<'_> {
                 }
                 let result = substituted(&self.declared_values(*def), &by);
                 let is_wrapped = result.iter().any(|it| matches!(it, Value::Builtin(Shape::Pending, _)));
-                let is_pending =
-                    self.declaration(*def).is(Traits::ASYNC) && (!is_wrapped || self.family(file) == Family::Rust);
+                let is_pending = self.declaration(*def).is(Traits::ASYNC)
+                    && (!is_wrapped || self.has_feature(file, Features::ASYNC_ALWAYS_WRAPS));
                 if is_pending { vec![Value::Builtin(Shape::Pending, [result].into())] } else { result }
             }
             Value::Type(_) => self.instance(file, callee, [].into()),
@@ -45,26 +47,10 @@ impl Analyzer<'_> {
             },
             Value::Module(_) | Value::Inline(_) => vec![],
             Value::Path(path) => {
-                let mut parts = path.rsplit('.');
-                let (last, owner) = (parts.next().unwrap_or(""), parts.next().unwrap_or(""));
-                let is_rust = self.family(file) == Family::Rust;
-                let is_constructor = is_rust && matches!(last, "new" | "from" | "default" | "with_capacity");
-                match rules.containers.shape_of(if is_constructor { owner } else { last }) {
-                    Some(shape) if is_constructor && last != "new" => {
-                        vec![Value::Builtin(shape, [unknown(), unknown()].into())]
-                    }
-                    None if is_constructor && owner == "String" => vec![Value::Primitive],
-                    Some(shape @ (Shape::Pointer | Shape::Pending)) if is_rust => {
-                        vec![Value::Builtin(shape, [given(0)].into())]
-                    }
-                    _ if is_rust && last == "Err" => vec![],
-                    Some(shape) => vec![Value::Builtin(shape, [unknown(), unknown()].into())],
-                    // By convention a class, whose call makes an instance.
-                    None if self.family(file) == Family::Python && last.starts_with(char::is_uppercase) => {
-                        self.instance(file, callee, [].into())
-                    }
-                    None => of_library(),
-                }
+                self.language(file).library_result(self, file, path, &|| given(0)).unwrap_or_else(|| {
+                    let shape = rules.containers.shape_of(path.rsplit('.').next().unwrap_or(""));
+                    shape.map_or_else(of_library, |shape| vec![Value::Builtin(shape, [unknown(), unknown()].into())])
+                })
             }
             Value::LibraryMethod(receiver, name) if let Value::Builtin(shape, held) = &**receiver => {
                 let (containers, inner) = (&rules.containers, elements(*shape, held));
@@ -90,7 +76,7 @@ impl Analyzer<'_> {
     }
 
     /// What a callee takes at a position.
-    pub(super) fn expected(&self, file: FileId, callee: &Value, index: usize) -> Values {
+    pub fn expected(&self, file: FileId, callee: &Value, index: usize) -> Values {
         match callee {
             Value::Function(def, receiver) => {
                 let all: Vec<_> = self.inside(*def, Role::Parameter).collect();
@@ -113,9 +99,17 @@ impl Analyzer<'_> {
                 }))
             }
             Value::Type(_) => {
-                let constructors =
-                    self.instance(file, callee, [].into()).into_iter().flat_map(|it| self.constructors(&it));
-                let found = merged(constructors.flat_map(|it| self.expected(file, &Value::Function(it, None), index)));
+                // An inherited constructor takes what its class's type parameters stand for in this one.
+                let as_functions = |instance: Value| {
+                    let ancestry = self.ancestry(&instance);
+                    self.constructors(&instance).into_iter().map(move |def| {
+                        let is_owner =
+                            |it: &&Value| matches!(it, Value::Instance(owner, _) if Some(*owner) == self.owner_of(def));
+                        Value::Function(def, ancestry.iter().skip(1).find(is_owner).cloned().map(Into::into))
+                    })
+                };
+                let constructors = self.instance(file, callee, [].into()).into_iter().flat_map(as_functions);
+                let found = merged(constructors.flat_map(|it| self.expected(file, &it, index)));
                 if found.is_empty() { unknown() } else { found }
             }
             Value::Instance(..) | Value::Parameter(_) => {
@@ -126,7 +120,7 @@ impl Analyzer<'_> {
             Value::LibraryMethod(receiver, name) if let Value::Builtin(shape, held) = &**receiver => {
                 let (containers, inner) = (&self.rules(file).containers, elements(*shape, held));
                 match (lists_word(containers.callback_methods, name), lists_word(containers.adding_methods, name)) {
-                    (true, _) if *shape == Shape::Map && self.family(file) != Family::JavaScript => {
+                    (true, _) if *shape == Shape::Map && !self.has_feature(file, Features::CALLBACKS_GET_VALUES) => {
                         vec![Value::Callback(held.clone())]
                     }
                     (true, _) if &**name == "sort" => vec![Value::Callback([inner.clone(), inner].into())],
@@ -139,12 +133,20 @@ impl Analyzer<'_> {
         }
     }
 
-    pub(super) fn bound(&self, type_parameter: Def) -> Values {
+    /// The last name in the written type of each of a function's parameters, without its type arguments.
+    pub fn parameter_types(&self, function: Def) -> Vec<&str> {
+        let file = self.file(function.file);
+        let parameters = file.names.constructs.parameters_of(function.id).into_iter().flat_map(|list| &list.parameters);
+        let written = parameters.map(|it| it.written_type.clone().map_or("", |span| &file.text[span]));
+        written.map(|text| text.split('<').next().unwrap_or(text).rsplit('.').next().unwrap_or(text)).collect()
+    }
+
+    pub fn bound(&self, type_parameter: Def) -> Values {
         self.declared_values(type_parameter)
     }
 
     /// The constructors of a type, or else of its nearest base that has any.
-    fn constructors(&self, instance: &Value) -> Vec<Def> {
+    pub fn constructors(&self, instance: &Value) -> Vec<Def> {
         let own = |ancestor: Value| {
             let Value::Instance(def, _) = ancestor else { return None };
             let functions = self.parts(def).into_iter().flat_map(|part| self.inside(part, Role::Function));
@@ -154,7 +156,7 @@ impl Analyzer<'_> {
         self.ancestry(instance).into_iter().find_map(own).unwrap_or_default()
     }
 
-    pub(super) fn keyword(&self, file: FileId, word: &str, callee: ExprId) -> Meaning {
+    pub fn keyword(&self, file: FileId, word: &str, callee: ExprId) -> Meaning {
         let in_function = |def: Def| -> Meaning {
             let inner = self.declaration(def).inner.map_or(&[][..], |scope| self.names(def.file).named_in(scope, word));
             let is_label = |it: &Def| self.declaration(*it).space == Space::FIELD && self.role(*it) == Role::Variable;

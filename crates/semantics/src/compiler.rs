@@ -1,28 +1,22 @@
-//! What a language server adds: it places the uses that written types do not, and knows more of a symbol's kin.
+//! What a language server adds: it places the uses that written types do not, and knows more members that share a symbol's name.
 
-use std::time::{Duration, Instant};
-
-use super::analyzer::Analyzer;
-use super::entity::Entity;
-use super::installed::is_installed;
-use super::value::{Def, FileId};
-use super::verdict::Verdict;
-use base::deadline::Deadline;
 use lsp::locations::{DEFINITION, IMPLEMENTATION, REFERENCES};
-use lsp::pool::{Absence, Need};
+use lsp::pool::Need;
 use lsp::positions::Positions;
-use lsp::server::{Failure, Server, Site};
+use lsp::server::Site;
 use syntax::names::model::{Expr, ExprId, Role, Traits};
 use syntax::names::rules::Conformance;
 
-/// How long one call waits for servers in all.
-const SERVER_TIME: Duration = Duration::from_secs(28);
+use super::analyzer::Analyzer;
+use super::entity::Entity;
+use super::value::{Def, FileId};
+use super::verdict::Verdict;
 
 const MAX_ASKED_DECLARATIONS: usize = 12;
 
 /// Where a server says that a name is defined.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Placement {
+pub enum Placement {
     /// At a use of that word in the workspace.
     At(FileId, ExprId),
     Library,
@@ -31,60 +25,18 @@ pub(super) enum Placement {
 }
 
 impl Analyzer<'_> {
-    /// Runs `ask` with the server for a file, if there is one and it has not failed in this call.
-    pub fn with_server<Answer>(
-        &self,
-        id: FileId,
-        need: Need,
-        ask: impl FnOnce(&mut Server, &Deadline) -> Result<Answer, Failure>,
-    ) -> Option<Answer> {
-        let (path, family, start) = (self.file(id).path.real(), self.family(id), Instant::now());
-        if self.absences.borrow().contains_key(&family) {
-            return None;
-        }
-        let deadline = self.files.deadline.share(0.9).within(SERVER_TIME.saturating_sub(self.server_time.get()));
-        let mut held = self.lease.borrow_mut();
-        let is_held =
-            held.as_ref().is_some_and(|(lease, folder, _)| Some(&**folder) == path.parent() && lease.row.serves(path));
-        let leased = match held.take().filter(|_| is_held) {
-            Some((lease, ..)) => Ok(lease),
-            None => self.pool.lease(self.files.search.scope.resolver, path, need, &deadline),
-        };
-        let answer = leased.and_then(|lease| {
-            let (lease, ..) = held.insert((lease, path.parent().unwrap_or(path).to_owned(), family));
-            ask(lease, &deadline).map_err(|failure| Absence::of(&lease.row, &failure))
-        });
-        self.server_time.set(self.server_time.get() + start.elapsed());
-        if let Err(absence @ (Absence::Off | Absence::Missing(_) | Absence::Failed(_))) = &answer {
-            self.absences.borrow_mut().insert(family, absence.clone());
-        }
-        answer.ok()
-    }
-
-    pub(super) fn stop_asking_servers(&self, file: FileId) {
-        self.lease.take();
-        self.absences.borrow_mut().entry(self.family(file)).or_insert(Absence::Off);
-    }
-
-    pub fn absence(&self) -> Option<Absence> {
-        self.absences.borrow().values().next().cloned()
-    }
-
     fn locate(&self, method: &'static str, id: FileId, offsets: &[usize], need: Need) -> Option<Vec<Vec<Site>>> {
         let file = self.file(id);
-        self.with_server(id, need, |server, deadline| {
-            server.locate(method, file.path.real(), &file.text, offsets, deadline)
-        })
+        self.servers
+            .ask(file, need, |server, deadline| server.locate(method, file.path.real(), &file.text, offsets, deadline))
     }
 
     /// The server's word is checked against the text that is at the site.
     fn placement(&self, site: &Site, word: &str, is_member: bool) -> Placement {
-        let is_installed = is_installed(&site.path);
-        let is_outside = is_installed || !self.files.search.scope.tops().any(|top| site.path.starts_with(top.real()));
-        if is_outside && !(self.follows_libraries && self.files.load(&site.path).is_some()) {
+        if self.is_foreign(&site.path) && !(self.follows_libraries && self.load(&site.path).is_some()) {
             return Placement::Library;
         }
-        let Some(id) = self.files.load(&site.path) else { return Placement::Unclear };
+        let Some(id) = self.load(&site.path) else { return Placement::Unclear };
         let file = self.file(id);
         let offset = Positions::new(&file.text).offset(site.position);
         // On the first line of a closed file, a server may count the byte order mark.
@@ -97,7 +49,7 @@ impl Analyzer<'_> {
     }
 
     /// The definitions of the word at each offset. With no server, there are none.
-    pub(super) fn placements(&self, id: FileId, word: &str, offsets: &[usize], need: Need) -> Vec<Vec<Placement>> {
+    pub fn placements(&self, id: FileId, word: &str, offsets: &[usize], need: Need) -> Vec<Vec<Placement>> {
         let answers = self.locate(DEFINITION, id, offsets, need).unwrap_or_else(|| vec![vec![]; offsets.len()]);
         let place = |(sites, &offset): (Vec<Site>, &usize)| {
             let found = self.names(id).use_at(offset);
@@ -117,7 +69,7 @@ impl Analyzer<'_> {
     }
 
     /// `None` if the definitions do not agree, or are not clear.
-    pub(super) fn verdict_by_placement(&self, entity: &Entity, placements: &[Placement]) -> Option<Verdict> {
+    pub fn verdict_by_placement(&self, entity: &Entity, placements: &[Placement]) -> Option<Verdict> {
         let is_typings = |file: FileId| self.file(file).path.shown().contains(".d.") && file != entity.file;
         let verdict = |placed: &Placement| match *placed {
             Placement::At(file, expression) => match self.verdict(entity, file, expression) {
@@ -132,7 +84,7 @@ impl Analyzer<'_> {
         all.all(|other| other == first).then_some(first)
     }
 
-    pub(super) fn placed_def(&self, placed: &Placement) -> Option<Def> {
+    pub fn placed_def(&self, placed: &Placement) -> Option<Def> {
         let Placement::At(file, expression) = *placed else { return None };
         if let Expr::Declared(id) = self.names(file)[expression] { Some(Def { file, id }) } else { None }
     }
@@ -167,8 +119,8 @@ impl Analyzer<'_> {
             .flatten()
             .flatten()
             .collect();
-        let kin = sites.iter().filter_map(|site| self.placed_def(&self.placement(site, &entity.name, true)));
-        let kin: Vec<_> = kin.filter(|&def| self.is_member(def) && self.role(def) != Role::Alias).collect();
-        self.joined(&entity, &kin)
+        let related = sites.iter().filter_map(|site| self.placed_def(&self.placement(site, &entity.name, true)));
+        let related: Vec<_> = related.filter(|&def| self.is_member(def) && self.role(def) != Role::Alias).collect();
+        self.joined(&entity, &related)
     }
 }

@@ -1,35 +1,23 @@
 //! Whether an installed dependency may have a member of some name. Any mention of the word counts.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use ignore::{WalkBuilder, WalkState};
-
-use super::analyzer::Analyzer;
-use super::installed::{go_folders, nearest, python_folders, rust_folders};
-use super::value::FileId;
 use base::deadline::Deadline;
 use base::text::words::Needle;
+use ignore::{WalkBuilder, WalkState};
+use project::root::has_manifest;
 use store::fs::read::read_found;
 use syntax::language::Language;
-use syntax::names::model::{Expr, Names, ROOT, Use};
 use syntax::spec::Family;
+
+use super::resolver::NameResolver;
+use super::value::FileId;
 
 /// A search that takes longer counts as having found the word.
 const SEARCH_TIME: Duration = Duration::from_secs(4);
-
-/// Java's dependencies are compiled archives, which are not read. So a file that imports one may reach any name.
-fn imports_beyond_the_jdk(names: &Names) -> bool {
-    let own: Vec<_> =
-        names.scope_ids().filter_map(|scope| names[scope].owner).take(2).map(|it| names.name_of(it)).collect();
-    let is_foreign = |found: &Use| {
-        let Expr::Member { word: second, owner, .. } = names[found.value] else { return false };
-        let Expr::Member { word: first, owner: ROOT, .. } = names[owner] else { return false };
-        let path = [&names[first], &names[second]];
-        !matches!(path, ["java" | "javax" | "jdk" | "sun", _] | ["com", "sun"]) && own != path
-    };
-    names.uses.iter().any(is_foreign)
-}
 
 fn holds(folders: &[PathBuf], family: Family, word: &str, deadline: &Deadline) -> bool {
     let Some((first, rest)) = folders.split_first() else { return false };
@@ -51,29 +39,25 @@ fn holds(folders: &[PathBuf], family: Family, word: &str, deadline: &Deadline) -
     found.is_cancelled()
 }
 
-impl Analyzer<'_> {
-    pub(super) fn dependencies_have(&self, file: FileId, word: &str) -> bool {
-        let (path, family, resolver) =
-            (self.file(file).path.real(), self.family(file), self.files.search.scope.resolver);
-        if family == Family::Jvm {
-            return imports_beyond_the_jdk(self.names(file));
-        }
-        let manifests = ["package.json", "Cargo.toml", "go.mod", "pyproject.toml"];
-        let project = path.ancestors().find(|folder| manifests.iter().any(|name| folder.join(name).exists()));
-        let mut known = self.in_dependencies.borrow_mut();
-        *known.entry((project.map(Path::to_owned), word.to_owned())).or_insert_with(|| {
-            let above = |name: &str| path.ancestors().map(|folder| folder.join(name)).collect::<Vec<_>>();
-            let mut folders = match family {
-                Family::JavaScript => above("node_modules"),
-                Family::Python => python_folders(path),
-                Family::Rust => rust_folders(path, &resolver.folders.home),
-                Family::Go => [go_folders(path, &resolver.folders.home), above("vendor")].concat(),
-                // Gems are not looked for.
-                _ => return nearest(path, "Gemfile").is_some(),
-            };
-            folders.retain(|folder| folder.is_dir() && !path.starts_with(folder));
-            !folders.iter().all(|folder| resolver.allows(folder))
-                || holds(&folders, family, word, &self.files.deadline.within(SEARCH_TIME))
-        })
-    }
+/// Whether an installed dependency of the project in a folder has a word.
+#[derive(Default)]
+struct Known(RefCell<HashMap<(Option<PathBuf>, String), bool>>);
+
+pub fn dependencies_have(resolver: &NameResolver, id: FileId, word: &str) -> bool {
+    let (file, language, paths) = (resolver.file(id), resolver.language(id), resolver.paths());
+    let path = file.path.real();
+    let key = (path.ancestors().find(|folder| has_manifest(folder)).map(Path::to_owned), word.to_owned());
+    let search = || {
+        let mut folders = language.dependency_folders(path, &paths.folders.home);
+        folders.retain(|folder| folder.is_dir() && !path.starts_with(folder));
+        !folders.iter().all(|folder| paths.allows(folder))
+            || holds(&folders, file.language.family, word, &resolver.deadline.within(SEARCH_TIME))
+    };
+    language.has_unread_dependencies(file)
+        || *resolver.state(Known::default).0.borrow_mut().entry(key).or_insert_with(search)
+}
+
+/// False only if neither the standard library nor an installed dependency has a member of this name.
+pub fn libraries_may_have(resolver: &NameResolver, file: FileId, word: &str) -> bool {
+    resolver.language(file).standard_names().may_have_member(word) || dependencies_have(resolver, file, word)
 }

@@ -3,11 +3,13 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use super::analyzer::{Analyzer, defs};
-use super::value::{Def, FileId};
 use base::text::Span;
-use syntax::names::model::Role;
+use syntax::names::model::{Role, Traits};
 use syntax::names::rules::Conformance;
+
+use super::files::defs;
+use super::resolver::NameResolver;
+use super::value::{Def, FileId};
 
 pub struct Entity {
     /// As its uses spell it.
@@ -19,12 +21,14 @@ pub struct Entity {
     pub declarations: BTreeSet<Def>,
     /// In such a language: whether nothing else defines the name.
     pub is_defined_once: bool,
+    /// The other functions of its name in its scope are other symbols.
+    pub is_one_overload: bool,
     /// A running server is also asked about the uses that seem to be another's, as it is before a rename.
     pub is_checked_throughout: bool,
     /// The members of other types that may stand in for it, or it for them.
-    pub(super) doubtful: OnceCell<BTreeSet<Def>>,
+    pub doubtful: OnceCell<BTreeSet<Def>>,
     /// Every other declaration of the name in the workspace.
-    pub(super) namesakes: OnceCell<Vec<Def>>,
+    pub namesakes: OnceCell<Vec<Def>>,
 }
 
 impl Entity {
@@ -36,6 +40,7 @@ impl Entity {
             span,
             declarations: BTreeSet::new(),
             is_defined_once,
+            is_one_overload: false,
             is_checked_throughout: false,
             doubtful,
             namesakes,
@@ -57,35 +62,77 @@ impl Entity {
     }
 }
 
-impl Analyzer<'_> {
+impl NameResolver<'_> {
     pub fn entity(&self, main: Def) -> Entity {
         let declarations = self.group(main);
         Entity { declarations, ..Entity::by_name(self.name_of(main), main.file, self.declaration(main).span(), false) }
+    }
+
+    /// One of a function's overloads, with those that override it. Any other symbol comes whole.
+    pub fn one_overload(&self, main: Def) -> Entity {
+        let whole = self.entity(main);
+        if self.role(main) != Role::Function
+            || !self.rules(main.file).has_overloads
+            || self.rules(main.file).conformance != Conformance::Inheritance
+        {
+            return whole;
+        }
+        let count = |def: Def| self.inside(def, Role::Parameter).count();
+        let alike: Vec<_> = whole.declarations.iter().copied().filter(|&def| count(def) == count(main)).collect();
+        let is_same = |def: Def| self.parameter_types(def) == self.parameter_types(main);
+        let beside = |def: Def| {
+            alike
+                .iter()
+                .copied()
+                .filter(move |it| it.file == def.file && self.declaration(*it).scope == self.declaration(def).scope)
+        };
+        // An override of a generic method spells other types, so a function that is alone with its count is taken too.
+        let declarations: BTreeSet<_> = alike
+            .iter()
+            .copied()
+            .filter(|&def| is_same(def) || beside(def).count() == 1 && beside(main).count() == 1)
+            .collect();
+        Entity { is_one_overload: declarations.len() < whole.declarations.len(), declarations, ..whole }
+    }
+
+    /// The same name in the files that declare the same module again, such as its typings.
+    fn in_companions(&self, def: Def) -> Vec<Def> {
+        let place =
+            |def: Def| (!self.is_local(def)).then(|| self.names(def.file).path_of(self.declaration(def).scope))?;
+        let paths = self.language(def.file).companions(self.file(def.file).path.real());
+        let files: Vec<_> =
+            paths.iter().filter(|path| self.vfs.is_file(path)).filter_map(|path| self.load(path)).collect();
+        let mut found = self.named_in_files(&files, self.name_of(def));
+        found.retain(|&other| self.role(other) != Role::Alias && place(def).is_some() && place(other) == place(def));
+        found
     }
 
     /// The symbol together with other declarations, and all that those must keep a name with.
     pub fn joined(&self, entity: &Entity, others: &[Def]) -> Entity {
         let mut declarations = entity.declarations.clone();
         for &other in others {
-            if !declarations.contains(&other) {
+            if !declarations.contains(&other) && !entity.is_one_overload {
                 declarations.extend(self.group(other));
             }
         }
         Entity {
             declarations,
+            is_one_overload: entity.is_one_overload,
             is_checked_throughout: entity.is_checked_throughout,
             ..Entity::by_name(&entity.name, entity.file, entity.span.clone(), entity.is_defined_once)
         }
     }
 
     fn all_named_as(&self, def: Def) -> Vec<Def> {
-        let mut files = self.files.declaring(self.name_of(def), self.family(def.file)).to_vec();
-        files.extend((!files.contains(&def.file)).then_some(def.file));
+        let mut files = self.declaring(self.name_of(def), self.family(def.file)).to_vec();
+        if !files.contains(&def.file) {
+            files.push(def.file);
+        }
         self.named_in_files(&files, self.name_of(def))
     }
 
     fn group(&self, main: Def) -> BTreeSet<Def> {
-        let is_thorough = self.files.is_exhaustive(self.name_of(main));
+        let is_thorough = self.is_exhaustive(self.name_of(main));
         let (mut group, mut waiting) = (BTreeSet::new(), vec![main]);
         // Each member of that name, with those that it overrides.
         let members = OnceCell::new();
@@ -101,6 +148,8 @@ impl Analyzer<'_> {
             waiting.extend(twins.filter(|&it| self.declaration(it).span() == self.declaration(def).span()));
             waiting.extend(self.counterparts(def));
             waiting.extend(self.same_parameters(def));
+            waiting.extend(self.in_companions(def));
+            waiting.extend(self.language(def.file).tied_declarations(self, def));
             if !self.is_member(def) {
                 continue;
             }
@@ -142,7 +191,7 @@ impl Analyzer<'_> {
 
     pub fn namesakes<'e>(&self, entity: &'e Entity) -> &'e [Def] {
         entity.namesakes.get_or_init(|| {
-            let files = self.files.declaring(&entity.name, self.family(entity.file));
+            let files = self.declaring(&entity.name, self.family(entity.file));
             let mut found = self.named_in_files(&files, &entity.name);
             found.retain(|def| !entity.declarations.contains(def));
             found
@@ -163,6 +212,8 @@ impl Analyzer<'_> {
 
     /// A declaration of it whose name a library may have dictated.
     pub fn library_override(&self, entity: &Entity) -> Option<Def> {
-        entity.declarations.iter().copied().find(|&def| self.may_override_library(def))
+        let has = |traits| entity.declarations.iter().copied().find(|&def| self.declaration(def).is(traits));
+        let of_plugin = has(Traits::INJECTED).filter(|_| has(Traits::FIXTURE).is_none());
+        of_plugin.or_else(|| entity.declarations.iter().copied().find(|&def| self.may_override_library(def)))
     }
 }

@@ -1,19 +1,21 @@
 //! The values of expressions, as far as types are written down.
 
-use super::analyzer::{Analyzer, Question};
-use super::globals::joined;
-use super::value::{Arguments, Binding, Def, FileId, Target, Value, Values, defs_of, merged, unknown};
+use syntax::names::constructs::Mark;
 use syntax::names::model::{Expr, ExprId, FILE_SCOPE, Role, ScopeId, ScopeKind, Shape, Traits};
 use syntax::names::rules::lists_word;
-use syntax::spec::Family;
+
+use super::globals::joined;
+use super::language::Features;
+use super::resolver::{NameResolver, Question};
+use super::value::{Arguments, Binding, Def, FileId, Target, Value, Values, defs_of, merged, unknown};
 
 /// Types nest no deeper, since a recursive generic type would grow without end.
 const MAX_NESTING: usize = 6;
 
 /// Type parameters, each with what it stands for.
-pub(super) type Substitution = Vec<(Def, Values)>;
+pub type Substitution = Vec<(Def, Values)>;
 
-pub(super) fn substituted(values: &[Value], by: &Substitution) -> Values {
+pub fn substituted(values: &[Value], by: &Substitution) -> Values {
     fn within(values: &[Value], by: &Substitution, depth: usize) -> Values {
         let inner = |arguments: &Arguments| arguments.iter().map(|it| within(it, by, depth + 1)).collect();
         merged(values.iter().flat_map(|value| match value {
@@ -30,16 +32,16 @@ pub(super) fn substituted(values: &[Value], by: &Substitution) -> Values {
     if by.is_empty() { values.to_vec() } else { within(values, by, 0) }
 }
 
-pub(super) fn argument(arguments: &[Values], index: usize) -> Values {
+pub fn argument(arguments: &[Values], index: usize) -> Values {
     arguments.get(index).cloned().unwrap_or_else(unknown)
 }
 
-impl Analyzer<'_> {
-    pub(super) fn values(&self, file: FileId, expression: ExprId) -> Values {
+impl NameResolver<'_> {
+    pub fn values(&self, file: FileId, expression: ExprId) -> Values {
         self.answer(&self.known_values, Question::Values(file, expression), unknown, || self.evaluate(file, expression))
     }
 
-    pub(super) fn values_of_all(&self, file: FileId, expressions: &[ExprId]) -> Values {
+    pub fn values_of_all(&self, file: FileId, expressions: &[ExprId]) -> Values {
         merged(expressions.iter().flat_map(|&expression| self.values(file, expression)))
     }
 
@@ -80,8 +82,7 @@ impl Analyzer<'_> {
             }
             Expr::Element(whole) => each(*whole, &|whole| {
                 self.held(whole, |shape, all| match shape {
-                    // Python's loop gives a map's keys, and the others' its entries.
-                    Shape::Map if self.family(file) == Family::Python => argument(all, 0),
+                    Shape::Map if self.has_feature(file, Features::LOOPS_GIVE_KEYS) => argument(all, 0),
                     Shape::Map => vec![Value::Builtin(Shape::Tuple, all.clone())],
                     Shape::Tuple => merged(all.iter().flatten().cloned()),
                     _ => argument(all, 0),
@@ -105,8 +106,7 @@ impl Analyzer<'_> {
             Expr::Unwrapped(source) => each(*source, &|pending| match pending {
                 Value::Instance(def, _)
                     if !matches!(names[*source], Expr::This(_))
-                        && self.family(file) == Family::C
-                        && self.file(def.file).text.contains("operator->") =>
+                        && self.names(def.file).constructs.marked(Mark::ArrowOperator).next().is_some() =>
                 {
                     unknown()
                 }
@@ -168,7 +168,7 @@ impl Analyzer<'_> {
         binding
     }
 
-    pub(super) fn values_of(&self, meaning: &[Binding]) -> Values {
+    pub fn values_of(&self, meaning: &[Binding]) -> Values {
         let is_typed = |def: Def| self.declaration(def).written_type.is_some() && self.role(def) == Role::Field;
         let has_type = defs_of(meaning).any(is_typed) && meaning.len() == 1;
         merged(meaning.iter().flatten().flat_map(|target| match target {
@@ -180,7 +180,7 @@ impl Analyzer<'_> {
         }))
     }
 
-    pub(super) fn value_of(&self, def: Def, receiver: Option<&Value>) -> Values {
+    pub fn value_of(&self, def: Def, receiver: Option<&Value>) -> Values {
         let it = self.declaration(def);
         match it.role {
             Role::Alias => vec![],
@@ -196,17 +196,22 @@ impl Analyzer<'_> {
     }
 
     /// What a variable holds or a function returns.
-    pub(super) fn declared_values(&self, def: Def) -> Values {
+    pub fn declared_values(&self, def: Def) -> Values {
         let it = self.declaration(def);
         match it.written_type {
             Some(written) => self.values(def.file, written),
+            None if it.is(Traits::INJECTED)
+                && let Some(given) = self.language(def.file).injected_values(self, def) =>
+            {
+                given
+            }
             None if it.values.is_empty() => unknown(),
             None => self.values_of_all(def.file, &it.values),
         }
     }
 
     /// What the type parameters around a member stand for in `receiver`.
-    pub(super) fn substitution(&self, member: Def, receiver: Option<&Value>) -> Substitution {
+    pub fn substitution(&self, member: Def, receiver: Option<&Value>) -> Substitution {
         let Some(Value::Instance(_, actual) | Value::Library(_, actual) | Value::Builtin(_, actual)) = receiver else {
             return vec![];
         };
@@ -222,7 +227,7 @@ impl Analyzer<'_> {
     }
 
     /// An instance of the type whose members are in `scope`.
-    pub(super) fn this(&self, file: FileId, scope: ScopeId) -> Values {
+    pub fn this(&self, file: FileId, scope: ScopeId) -> Values {
         let scope = &self.names(file)[scope];
         match (scope.subject, scope.owner) {
             (Some(subject), _) => self.values(file, subject),
@@ -231,15 +236,15 @@ impl Analyzer<'_> {
         }
     }
 
-    pub(super) fn own_instance(&self, def: Def) -> Value {
+    pub fn own_instance(&self, def: Def) -> Value {
         Value::Instance(def, self.inside(def, Role::TypeParameter).map(|it| vec![Value::Parameter(it)]).collect())
     }
 
-    pub(super) fn type_arguments(&self, def: Def, arguments: &[Values]) -> Substitution {
+    pub fn type_arguments(&self, def: Def, arguments: &[Values]) -> Substitution {
         self.inside(def, Role::TypeParameter).enumerate().map(|(index, it)| (it, argument(arguments, index))).collect()
     }
 
-    pub(super) fn instance(&self, file: FileId, of: &Value, arguments: Arguments) -> Values {
+    pub fn instance(&self, file: FileId, of: &Value, arguments: Arguments) -> Values {
         let rules = self.rules(file);
         match of {
             Value::Type(def) => match self.role(*def) {
@@ -247,7 +252,7 @@ impl Analyzer<'_> {
                 Role::TypeAlias => substituted(&self.declared_values(*def), &self.type_arguments(*def, &arguments)),
                 _ => vec![Value::Instance(*def, arguments)],
             },
-            Value::Function(def, _) if self.family(file) == Family::JavaScript => {
+            Value::Function(def, _) if self.has_feature(file, Features::FUNCTIONS_CONSTRUCT) => {
                 vec![Value::Instance(*def, arguments)]
             }
             // A TypeScript enum, a namespace that is merged with a type, or the module around `module.exports = A`.

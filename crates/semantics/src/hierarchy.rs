@@ -2,18 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use super::analyzer::{Analyzer, Question};
-use super::evaluate::substituted;
-use super::value::{Def, FileId, Value, Values, merged, unknown};
 use syntax::names::model::{Role, ScopeId, ScopeKind, Shape, Traits};
 use syntax::names::rules::{Conformance, Reach};
-use syntax::spec::Family;
+
+use super::evaluate::substituted;
+use super::language::Features;
+use super::resolver::{NameResolver, Question};
+use super::value::{Def, FileId, Value, Values, merged, unknown};
 
 const MAX_ANCESTORS: usize = 100;
 const MAX_SUBTYPES: usize = 400;
 
 /// The declaration of the type that a value is, or is an instance of.
-pub(super) fn type_def(value: &Value) -> Option<Def> {
+pub fn type_def(value: &Value) -> Option<Def> {
     match value {
         Value::Instance(def, _) | Value::Type(def) | Value::Function(def, _) => Some(*def),
         _ => None,
@@ -30,10 +31,10 @@ fn without_pointers(value: Value) -> Values {
     }
 }
 
-impl Analyzer<'_> {
+impl NameResolver<'_> {
     /// The declarations of one type, which are several for a partial class or a merged interface.
-    pub(super) fn parts(&self, def: Def) -> Vec<Def> {
-        if !self.declaration(def).is(Traits::PARTIAL) && self.family(def.file) != Family::JavaScript {
+    pub fn parts(&self, def: Def) -> Vec<Def> {
+        if !self.declaration(def).is(Traits::PARTIAL) && !self.has_feature(def.file, Features::REPEATS_TYPES) {
             return vec![def];
         }
         let find = || {
@@ -49,10 +50,8 @@ impl Analyzer<'_> {
     /// The scopes that make a type implement something, away from its own head: Rust's `impl`, Swift's `extension`.
     fn conforming_scopes(&self, def: Def) -> Vec<(FileId, ScopeId)> {
         let mut files = vec![def.file];
-        if matches!(self.family(def.file), Family::Rust | Family::Swift) {
-            files.extend(
-                self.files.declaring(self.name_of(def), self.family(def.file)).iter().filter(|&&it| it != def.file),
-            );
+        if self.has_feature(def.file, Features::CONFORMS_ANYWHERE) {
+            files.extend(self.declaring(self.name_of(def), self.family(def.file)).iter().filter(|&&it| it != def.file));
         } else if self.role(def) != Role::Function {
             return vec![];
         }
@@ -67,7 +66,7 @@ impl Analyzer<'_> {
     }
 
     /// The direct supertypes of an instance, with its type arguments put in.
-    pub(super) fn bases(&self, instance: &Value) -> Values {
+    pub fn bases(&self, instance: &Value) -> Values {
         let (def, arguments) = match instance {
             Value::Instance(def, arguments) => (*def, arguments),
             Value::Parameter(def) => return self.bound(*def).into_iter().flat_map(without_pointers).collect(),
@@ -80,8 +79,10 @@ impl Analyzer<'_> {
             let bases = scopes.flat_map(|(file, scope)| self.values_of_all(file, &self.names(file)[scope].bases));
             let bases = bases.flat_map(without_pointers);
             // A Rust type may implement very many of the libraries' traits, which are all one here.
-            let is_rust = self.family(def.file) == Family::Rust;
-            merged(bases.map(|base| if is_rust && matches!(base, Value::Library(..)) { Value::opaque() } else { base }))
+            let has_traits = self.rules(def.file).conformance == Conformance::Implementations;
+            merged(
+                bases.map(|base| if has_traits && matches!(base, Value::Library(..)) { Value::opaque() } else { base }),
+            )
         };
         substituted(
             &self.answer(&self.known_values, Question::Bases(def), unknown, find),
@@ -90,12 +91,13 @@ impl Analyzer<'_> {
     }
 
     /// An instance and its supertypes, the nearest first.
-    pub(super) fn ancestry(&self, instance: &Value) -> Values {
+    pub fn ancestry(&self, instance: &Value) -> Values {
         let (mut all, mut next) = (vec![instance.clone()], 0);
         while let Some(current) = all.get(next).filter(|_| all.len() < MAX_ANCESTORS).cloned() {
             next += 1;
-            // Python asks a base's own bases before the next base.
-            let is_depth_first = type_def(&current).is_some_and(|def| self.family(def.file) == Family::Python);
+
+            let is_depth_first =
+                type_def(&current).is_some_and(|def| self.has_feature(def.file, Features::DEPTH_FIRST_BASES));
             let mut at = if is_depth_first { next } else { all.len() };
             for base in self.bases(&current) {
                 if !all
@@ -116,20 +118,26 @@ impl Analyzer<'_> {
             .then(|| self.this(member.file, self.declaration(member).scope).iter().find_map(type_def))?
     }
 
-    pub(super) fn inherits(&self, subtype: Def, ancestor: Def) -> bool {
+    /// A member's name with its owner's.
+    pub fn qualified_name(&self, def: Def) -> String {
+        let owner = self.owner_of(def).map(|owner| self.name_of(owner)).filter(|owner| !owner.is_empty());
+        owner.map_or_else(|| self.name_of(def).to_owned(), |owner| format!("{owner}.{}", self.name_of(def)))
+    }
+
+    pub fn inherits(&self, subtype: Def, ancestor: Def) -> bool {
         let parts = self.parts(ancestor);
         self.ancestry(&self.own_instance(subtype)).iter().filter_map(type_def).any(|def| parts.contains(&def))
     }
 
     /// The types that inherit from `ancestor`, at any depth.
-    pub(super) fn subtypes(&self, ancestor: Def) -> Vec<Def> {
+    pub fn subtypes(&self, ancestor: Def) -> Vec<Def> {
         let (mut found, mut waiting) = (BTreeSet::new(), vec![ancestor]);
         let rules = self.rules(ancestor.file);
         while let Some(current) =
             waiting.pop().filter(|_| found.len() < MAX_SUBTYPES && rules.conformance != Conformance::Implementations)
         {
             let name = self.name_of(current);
-            let files = if name.is_empty() { vec![] } else { self.files.all_holding(name, self.family(current.file)) };
+            let files = if name.is_empty() { vec![] } else { self.load_containing(name, self.family(current.file)) };
             for (file, names) in files.into_iter().map(|file| (file, self.names(file))) {
                 let derived = names
                     .scope_ids()
@@ -148,9 +156,9 @@ impl Analyzer<'_> {
     }
 
     /// As [`Self::subtypes`], with the Rust types that implement a trait.
-    pub(super) fn implementers(&self, ancestor: Def) -> Vec<Def> {
+    pub fn implementers(&self, ancestor: Def) -> Vec<Def> {
         let mut found = self.subtypes(ancestor);
-        for file in self.files.all_holding(self.name_of(ancestor), self.family(ancestor.file)) {
+        for file in self.load_containing(self.name_of(ancestor), self.family(ancestor.file)) {
             let names = self.names(file);
             for id in names.scope_ids().filter(|&id| names[id].kind == ScopeKind::Extension) {
                 if self.values_of_all(file, &names[id].bases).iter().any(|base| type_def(base) == Some(ancestor)) {
@@ -162,11 +170,11 @@ impl Analyzer<'_> {
     }
 
     /// The members of one name that extension scopes declare, for a type declared in `home`.
-    pub(super) fn extension_members(&self, home: FileId, word: &str) -> Vec<Def> {
+    pub fn extension_members(&self, home: FileId, word: &str) -> Vec<Def> {
         let file = self.file(home);
         let files = match (self.rules(home).extensions, file.path.real().parent()) {
-            (Reach::Workspace, _) => self.files.declaring(word, file.language.family).to_vec(),
-            (Reach::Folder, Some(folder)) => self.files.declaring_in(folder, word, file.language),
+            (Reach::Workspace, _) => self.declaring(word, file.language.family).to_vec(),
+            (Reach::Folder, Some(folder)) => self.declaring_in(folder, word, file.language),
             _ => vec![],
         };
         let files: Vec<_> = std::iter::once(home).chain(files.into_iter().filter(|&other| other != home)).collect();

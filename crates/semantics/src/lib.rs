@@ -1,28 +1,25 @@
-//! What a name means. Tools pick an [`entity::Entity`] with `select`, and ask `occurrences` whose each mention is.
+//! What a name means. A [`resolver::NameResolver`] works that out from the files alone, and asks [`language`] for what
+//! is particular to one. An [`analyzer::Analyzer`] adds language servers, and tells whose each mention of a name is.
 
 pub mod analyzer;
 mod calls;
-pub mod clashes;
-mod compiler;
+pub mod compiler;
 mod dependencies;
 pub mod entity;
 mod evaluate;
 pub mod files;
 mod globals;
-mod hierarchy;
-pub mod importers;
+pub mod hierarchy;
 mod imports;
-pub mod installed;
-mod libraries;
+pub mod language;
+pub mod languages;
 mod members;
-pub mod modules;
 pub mod occurrences;
 mod overrides;
-mod references;
-mod reflection;
-pub mod related;
+pub mod resolver;
 mod scopes;
-pub mod select;
-mod standard_library;
+pub mod servers;
+pub mod standard_library;
+pub mod strings;
 pub mod value;
 mod verdict;

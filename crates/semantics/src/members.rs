@@ -2,22 +2,20 @@
 
 use std::mem::discriminant;
 
-use super::analyzer::{Analyzer, defs};
+use syntax::names::model::{ANY, Role, Shape, Space, Traits};
+use syntax::names::rules::{Conformance, Reach, Sharing};
+
+use super::files::defs;
 use super::globals::joined;
 use super::hierarchy::type_def;
-use super::standard_library;
+use super::language::Features;
+use super::resolver::NameResolver;
 use super::value::{Binding, Def, Meaning, Sought, Target, Value, is_declared, only};
-use syntax::language::Language;
-use syntax::names::model::{Role, Shape, Space, Traits};
-use syntax::names::rules::{Reach, Sharing, lists_word};
-use syntax::spec::Family;
+use crate::value::FileId;
 
-/// The names by which JavaScript reaches its globals.
-const GLOBAL_OBJECTS: &str = "window globalThis global self";
-
-impl Analyzer<'_> {
+impl NameResolver<'_> {
     /// A receiver that has the member rules out those that lack it: the code has told them apart somehow.
-    pub(super) fn members_of_any(&self, receivers: &[Value], sought: Sought) -> Meaning {
+    pub fn members_of_any(&self, receivers: &[Value], sought: Sought) -> Meaning {
         let mut found: Meaning = vec![];
         for binding in receivers.iter().flat_map(|receiver| self.members(receiver, sought)) {
             if !found.contains(&binding) {
@@ -30,13 +28,30 @@ impl Analyzer<'_> {
         found
     }
 
-    pub(super) fn members(&self, receiver: &Value, sought: Sought) -> Meaning {
-        let (rules, family) = (self.rules(sought.from), self.family(sought.from));
-        let or_unknown = |found: Option<Meaning>| found.filter(|it| !it.is_empty()).unwrap_or(only(Target::Unknown));
+    /// The member that each of `parts` is of the one before it, as in a dotted path. A type has its instances' too.
+    pub fn descend(&self, start: Meaning, parts: &[&str], from: FileId) -> Meaning {
+        parts.iter().fold(start, |outer, word| {
+            let owners = self.values_of(&outer);
+            let instances = owners
+                .iter()
+                .filter(|it| matches!(it, Value::Type(_)))
+                .flat_map(|it| self.instance(from, it, [].into()));
+            let all: Vec<_> = instances.chain(owners.iter().cloned()).collect();
+            self.members_of_any(&all, Sought { word, space: ANY, arity: None, from })
+        })
+    }
+
+    pub fn members(&self, receiver: &Value, sought: Sought) -> Meaning {
+        // A method that is called through its type is given its receiver as one more argument.
+        let is_through_type =
+            matches!(receiver, Value::Type(_)) && self.rules(sought.from).conformance == Conformance::MethodSets;
+        let sought = Sought { arity: sought.arity.filter(|_| !is_through_type), ..sought };
+        if let Some(found) = self.language(sought.from).special_member(self, receiver, sought) {
+            return found;
+        }
+        let rules = self.rules(sought.from);
         match receiver {
-            Value::Module(_) | Value::Inline(_) if family == Family::Rust && sought.word == "super" => {
-                only(Target::Outside(self.rust_super(receiver)))
-            }
+            Value::Package(_) => only(Target::Unknown),
             Value::Unknown | Value::Callback(_) => only(Target::UnknownReceiver),
             Value::Module(file) => self.export(*file, sought),
             Value::Inline(def) => {
@@ -44,11 +59,6 @@ impl Analyzer<'_> {
                 found
                     .filter(|it| !it.is_empty())
                     .unwrap_or(only(Target::Undeclared { on: *def, has_library_base: false }))
-            }
-            Value::Package(folder) if family == Family::Go => or_unknown(self.in_package(folder, None, sought)),
-            Value::Package(folder) => self.submodule(folder, sought),
-            Value::Path(path) if family == Family::JavaScript && lists_word(GLOBAL_OBJECTS, path) => {
-                self.unbound(sought)
             }
             Value::Path(path) => {
                 let own = (rules.sharing == Sharing::Namespaces).then(|| self.in_namespace(path, sought)).flatten();
@@ -70,19 +80,7 @@ impl Analyzer<'_> {
                 vec![part.iter().cloned().map(Target::Outside).collect()]
             }
             Value::Builtin(Shape::Pointer, held) => {
-                let found = self.members_of_any(held.first().map_or(&[], Vec::as_slice), sought);
-                let is_own_method = family == Family::Rust && lists_word(rules.containers.view_methods, sought.word);
-                if is_own_method && !is_declared(&found) { self.library_member(receiver, sought) } else { found }
-            }
-            // `Record<string, A>` and an index signature have any key.
-            Value::Builtin(Shape::Map, _) if family == Family::JavaScript && sought.arity.is_none() => {
-                only(Target::Outside(Value::Unknown))
-            }
-            // Python's `IO[Any]` is far more common than a proxy of something unknown.
-            Value::Library(_, held)
-                if family == Family::Python && held.iter().flatten().all(|it| type_def(it).is_none()) =>
-            {
-                self.library_member(receiver, sought)
+                self.members_of_any(held.first().map_or(&[], Vec::as_slice), sought)
             }
             Value::Library(..) if rules.has_transparent_generics && !receiver.is_foreign() => {
                 only(Target::UnknownReceiver)
@@ -94,7 +92,7 @@ impl Analyzer<'_> {
         }
     }
 
-    fn library_member(&self, receiver: &Value, sought: Sought) -> Meaning {
+    pub fn library_member(&self, receiver: &Value, sought: Sought) -> Meaning {
         let owner = if let Value::LibraryMethod(..) = receiver { Value::opaque() } else { receiver.clone() };
         only(Target::Outside(Value::LibraryMethod(owner.into(), sought.word.into())))
     }
@@ -116,8 +114,8 @@ impl Analyzer<'_> {
             // It may be for a supertype, or for any type.
             [] => Some(only(Target::UnknownReceiver)),
             // The library's own member would win.
-            _ if self.family(sought.from) == Family::Rust
-                && standard_library::may_have_member(Language::Rust, sought.word) =>
+            _ if self.rules(sought.from).conformance == Conformance::Implementations
+                && self.language(sought.from).standard_names().may_have_member(sought.word) =>
             {
                 Some(only(Target::UnknownReceiver))
             }
@@ -126,7 +124,7 @@ impl Analyzer<'_> {
     }
 
     /// Whether a use could be of this member, by its kind and its number of arguments.
-    pub(super) fn fits(&self, def: Def, sought: Sought) -> bool {
+    pub fn fits(&self, def: Def, sought: Sought) -> bool {
         let it = self.declaration(def);
         let takes = |given: usize| {
             let all: Vec<_> = self.inside(def, Role::Parameter).map(|parameter| self.declaration(parameter)).collect();
@@ -141,7 +139,7 @@ impl Analyzer<'_> {
     }
 
     /// The members of one name that a type itself has, in its parts and extensions.
-    pub(super) fn own_members(&self, def: Def, is_static: bool, sought: Sought) -> Vec<Def> {
+    pub fn own_members(&self, def: Def, is_static: bool, sought: Sought) -> Vec<Def> {
         let parts = self.parts(def);
         let separates = self.rules(def.file).separates_statics;
         let scopes = parts
@@ -163,18 +161,21 @@ impl Analyzer<'_> {
                 self.fits(it, sought) && self.this(it.file, self.declaration(it).scope).iter().any(is_its)
             });
         }
-        // A Ruby module may be opened in more files than are read for its parts.
-        if found.is_empty() && self.declaration(def).is(Traits::PARTIAL) && self.family(def.file) == Family::Ruby {
+        // A type may be opened in more files than are read for its parts.
+        if found.is_empty()
+            && self.declaration(def).is(Traits::PARTIAL)
+            && self.has_feature(def.file, Features::REOPENS_TYPES)
+        {
             let path = |file, scope| self.names(file).path_of(scope);
             let own = self.declaration(def).inner.and_then(|inner| path(def.file, inner));
-            found = self.named_in_files(&self.files.declaring(sought.word, Family::Ruby), sought.word);
+            found = self.named_in_files(&self.declaring(sought.word, self.family(def.file)), sought.word);
             found.retain(|&it| {
                 self.fits(it, sought) && own.is_some() && path(it.file, self.declaration(it).scope) == own
             });
         }
         // Kotlin reads Java's accessors as properties, and Java reads Kotlin's properties through accessors.
         if found.is_empty()
-            && self.family(def.file) == Family::Jvm
+            && self.has_feature(def.file, Features::ACCESSORS_ARE_PROPERTIES)
             && self.file(def.file).language != self.file(sought.from).language
         {
             for word in self.rules(def.file).spellings.iter().filter_map(|spell| spell(sought.word)) {
@@ -199,8 +200,11 @@ impl Analyzer<'_> {
             return found;
         }
         let ancestry = self.ancestry(instance);
-        if let Some(found) =
-            ancestry.iter().skip(1).find_map(declared_by).or_else(|| self.through_deref(instance, sought))
+        if let Some(found) = ancestry
+            .iter()
+            .skip(1)
+            .find_map(declared_by)
+            .or_else(|| self.language(sought.from).forwarded_member(self, instance, sought))
         {
             return found;
         }
@@ -220,7 +224,7 @@ impl Analyzer<'_> {
     }
 
     /// In Rust an inherent member hides a trait's, and two traits may each give a type one name.
-    fn member_bindings(&self, mut found: Vec<Def>, owner: &Value) -> Meaning {
+    pub fn member_bindings(&self, mut found: Vec<Def>, owner: &Value) -> Meaning {
         let with_owner = |found: Vec<Def>| -> Binding {
             let of_owner = |target: Target| {
                 if let Target::Declared(def, None) = target {
@@ -231,22 +235,13 @@ impl Analyzer<'_> {
             };
             self.expand(found, None).into_iter().map(of_owner).collect()
         };
-        let is_inherent = |def: &Def| self.family(def.file) != Family::Rust || self.scope_of(*def).bases.is_empty();
+        let is_inherent = |def: &Def| {
+            self.rules(def.file).conformance != Conformance::Implementations || self.scope_of(*def).bases.is_empty()
+        };
         if !found.iter().any(is_inherent) {
             return found.into_iter().map(|def| with_owner(vec![def])).collect();
         }
         found.retain(is_inherent);
         vec![with_owner(found)]
-    }
-
-    /// A Rust type has the members of its `Deref::Target`.
-    fn through_deref(&self, instance: &Value, sought: Sought) -> Option<Meaning> {
-        let def = type_def(instance).filter(|def| self.family(def.file) == Family::Rust)?;
-        let alias = *self
-            .own_members(def, false, Sought { word: "Target", space: Space::TYPE, arity: None, ..sought })
-            .first()?;
-        let target = self.declared_values(alias).into_iter().find_map(|it| Some((type_def(&it)?, it)))?;
-        let found = self.own_members(target.0, false, sought);
-        (!found.is_empty()).then(|| self.member_bindings(found, &target.1))
     }
 }

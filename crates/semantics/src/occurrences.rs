@@ -1,28 +1,33 @@
 //! Every mention of a symbol's name in a file, each with whose it is. This is all that the tools know of meaning.
 
-use std::cell::LazyCell;
 use std::collections::BTreeSet;
+use std::path::Path;
 
-use super::analyzer::{Analyzer, defs};
-use super::compiler::Placement;
-use super::entity::Entity;
-use super::value::{Def, FileId, Target, Value, defs_of};
-pub use super::verdict::Verdict;
 use base::text::Span;
 use base::text::pattern::Pattern;
-use base::text::words::{Needle, last_word};
-use index::search::scan::{FileFilter, Sought};
+use base::text::words::last_word;
+use index::search::scan::{self, FileFilter};
 use lsp::pool::Need;
 use syntax::language::Language;
-use syntax::names::model::{Certainty, DeclarationId, Expr, ExprId, Longhand, Role, ScopeKind, Use, WHOLE_EXPORT};
+use syntax::names::model::{ANY, Certainty, Expr, Longhand, Role, Use};
 use syntax::names::rules::{Spelling, lists_word};
 use syntax::outline::Outline;
 use syntax::references::{is_code, mentions};
-use syntax::spec::Family;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use super::analyzer::Analyzer;
+use super::compiler::Placement;
+use super::entity::Entity;
+use super::files::defs;
+use super::languages::semantics_of;
+use super::strings::{StringAt, dotted_path};
+use super::value::{FileId, Sought, Target, Value, defs_of, is_declared};
+pub use super::verdict::Verdict;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
     Code,
+    /// In a string that a program may read as a name, such as a mock's dotted path.
+    NameInString,
     String,
     Comment,
 }
@@ -40,7 +45,7 @@ pub struct Key {
 pub struct Occurrence {
     pub span: Span,
     pub place: Place,
-    /// Of a shorthand's value. In strings and comments it is `Other`.
+    /// Of a shorthand's value. In plain strings and comments it is `Other`.
     pub value: Verdict,
     pub key: Option<Key>,
 }
@@ -72,11 +77,11 @@ impl Analyzer<'_> {
 
     /// The name as the workspace writes it with other capitals.
     fn other_cases(&self, name: &str) -> Option<BTreeSet<String>> {
-        let (pattern, search) = (Pattern::text(name, true).ok()?, self.files.search);
+        let (pattern, search) = (Pattern::text(name, true).ok()?, self.search);
         let filter =
             FileFilter { languages: Some(|it| it.names.ignores_case), needles: &[], ascii_suffices: name.is_ascii() };
         let hits = search.quiet(search.deadline).scan_holding(
-            Sought::Matches(&pattern),
+            scan::Sought::Matches(&pattern),
             filter,
             |words: &mut BTreeSet<_>, _, text| {
                 words.extend(
@@ -90,19 +95,13 @@ impl Analyzer<'_> {
     /// Whether files in this language may write the symbol's name in another way.
     pub fn may_respell(&self, entity: &Entity, language: Language) -> bool {
         let home = self.file(entity.file).language;
-        language.family == home.family
-            && match home.family {
-                Family::Jvm => language != home,
-                Family::JavaScript => language.is_component(),
-                _ => true,
-            }
+        language.family == home.family && semantics_of(language).respells_names_of(language, home)
     }
 
     /// The mentions of `word` in a file of the symbol's family, in order.
     pub fn occurrences(&self, entity: &Entity, id: FileId, word: &str) -> Vec<Occurrence> {
         let file = self.file(id);
-        let search = self.files.search;
-        let outline = LazyCell::new(|| search.outline(file.language, &file.text, Some(&Needle::for_name(word))));
+        let outline = &*file.outline;
         let whole_words: Vec<_> = mentions(file.language, &file.text, word).map(|span| span.start).collect();
         let is_syntax =
             file.names.is_read() && (file.language.is_keyword(word) || lists_word(self.rules(id).soft_keywords, word));
@@ -113,19 +112,19 @@ impl Analyzer<'_> {
                 return Some(self.judge(entity, id, found));
             }
             whole_words.binary_search(&start).ok()?;
-            let (place, value) = match outline.as_ref() {
+            let (place, value) = match () {
                 // Terraform writes a definition's name as a string.
-                Ok(outline) if id == entity.file && is_in_head(entity, outline, &file.text, &span) => {
-                    (Place::Code, Verdict::Own)
+                _ if id == entity.file && is_in_head(entity, outline, &file.text, &span) => (Place::Code, Verdict::Own),
+                _ if outline.comments.contains(start) => (Place::Comment, Verdict::Other),
+                _ if outline.literals.contains(start)
+                    && let Some(verdict) = self.string_verdict(entity, id, &span) =>
+                {
+                    (Place::NameInString, verdict)
                 }
-                Ok(outline) if outline.comments.contains(start) => (Place::Comment, Verdict::Other),
-                Ok(outline) if outline.literals.contains(start) && self.may_be_key(entity, id, &span) => {
-                    (Place::Code, Verdict::Unknown)
-                }
-                Ok(outline) if !is_code(file.language, outline, &file.text, start) => (Place::String, Verdict::Other),
+                _ if !is_code(file.language, outline, &file.text, start) => (Place::String, Verdict::Other),
                 // It is a piece of a longer name, such as Ruby's `save!` or a path in a shell command.
                 _ if covering.is_some() || is_syntax => return None,
-                Ok(_) if entity.is_defined_once || id == entity.file && span.end == entity.span.end => {
+                _ if entity.is_defined_once || id == entity.file && span.end == entity.span.end => {
                     (Place::Code, Verdict::Own)
                 }
                 _ => (Place::Code, Verdict::Unknown),
@@ -182,44 +181,49 @@ impl Analyzer<'_> {
         if passing.is_empty() { entity } else { self.joined(&entity, &passing) }
     }
 
-    /// Whether the string around `span` is of a kind that a language reads as a name.
-    fn may_be_key(&self, entity: &Entity, id: FileId, span: &Span) -> bool {
-        let (file, quotes) = (self.file(id), ['"', '\'']);
-        let before = &file.text[..span.start];
-        let line = &before[before.rfind('\n').map_or(0, |at| at + 1)..];
-        let is_whole_string = before.ends_with(quotes) && file.text[span.end..].starts_with(quotes);
-        let mut owners =
-            entity.declarations.iter().filter_map(|&def| self.owner_of(def)).map(|owner| self.name_of(owner));
-        match file.language.family {
-            Family::JavaScript if line.trim_end_matches(quotes).ends_with("v-bind(") => true,
-            Family::JavaScript => {
-                is_whole_string
-                    && owners.any(|owner| {
-                        file.text.contains(&format!("keyof {}", if owner.is_empty() { "typeof" } else { owner }))
-                    })
-            }
-            Family::Php => {
-                is_whole_string
-                    && ["compact(", "[$this,", "::class,", "method_exists("].iter().any(|lead| line.contains(lead))
-            }
-            Family::Shell => line.trim_end_matches('{').ends_with('$') || line.trim_start().starts_with("trap "),
-            _ => false,
+    /// Whose a word in a string is, if the string may be read as code. `None` if it is only text.
+    fn string_verdict(&self, entity: &Entity, id: FileId, span: &Span) -> Option<Verdict> {
+        let (file, string) = (self.file(id), StringAt::new(self.file(id), span));
+        if string.is_path()
+            && let Some(verdict) = self.path_verdict(entity, file.path.real(), &dotted_path(&file.text, span))
+        {
+            return Some(verdict);
+        }
+        let declarations = Vec::from_iter(entity.declarations.iter().copied());
+        // As in `stub(door, 'close')`, where the argument before the string has the member.
+        let follows_owner = || {
+            let (call, index) = file.names.constructs.call_around(span.start)?;
+            let owners = self.values(id, call.arguments[..index].last()?.value);
+            let sought = Sought { word: &file.text[span.clone()], space: ANY, arity: None, from: id };
+            Some(defs_of(&self.members_of_any(&owners, sought)).any(|def| entity.declarations.contains(&def)))
+        };
+        let may_name = self.language(id).string_may_name(self, &declarations, id, span)
+            || string.is_whole() && self.rules(id).is_dynamic && follows_owner() == Some(true);
+        may_name.then_some(Verdict::Unknown)
+    }
+
+    /// Whose a dotted path is that stands in the file `near`. `None` if it does not lead into the workspace.
+    pub fn path_verdict(&self, entity: &Entity, near: &Path, parts: &[&str]) -> Option<Verdict> {
+        let meaning =
+            self.language(entity.file).meaning_of_path(self, entity.file, near, parts).filter(|_| parts.len() > 1)?;
+        match defs_of(&meaning).any(|def| entity.declarations.contains(&def)) {
+            true => Some(Verdict::Own),
+            false => is_declared(&meaning).then_some(Verdict::Other),
         }
     }
 
     fn judge(&self, entity: &Entity, file: FileId, found: &Use) -> Occurrence {
-        let is_local = || {
-            entity
-                .declarations
-                .iter()
-                .all(|&def| matches!(self.scope_of(def).kind, ScopeKind::Block | ScopeKind::Function))
-        };
+        let is_local = || entity.declarations.iter().all(|&def| self.is_local(def));
         let verdict = |expression| match (self.verdict(entity, file, expression), found.certainty) {
             (Verdict::Own, Certainty::Possible) => Verdict::Unknown,
             // In code that did not parse, a bare name may be a member, and a member a declaration.
             (Verdict::Other, Certainty::Garbled)
                 if (file == entity.file || !is_local())
-                    && defs_of(&self.meaning(file, expression)).next().is_none() =>
+                    && !self
+                        .meaning(file, expression)
+                        .iter()
+                        .flatten()
+                        .any(|it| matches!(it, Target::Declared(..) | Target::Outside(_))) =>
             {
                 Verdict::Unknown
             }
@@ -228,58 +232,6 @@ impl Analyzer<'_> {
         let key =
             found.shorthand.map(|it| Key { verdict: verdict(it.key), longhand: it.longhand, lead: it.lead.into() });
         Occurrence { span: found.span(), place: Place::Code, value: verdict(found.value), key }
-    }
-
-    /// The aliases of the symbol that a file declares under other names, each with whether other files can import it.
-    pub fn aliases(&self, entity: &Entity, file: FileId, own: &[Span]) -> Vec<(&str, bool)> {
-        let names = self.names(file);
-        let is_source = |value: ExprId| match names[value] {
-            Expr::Declared(id) => entity.declarations.contains(&Def { file, id }),
-            _ => own
-                .iter()
-                .filter_map(|span| names.use_at(span.start))
-                .any(|it| it.value == value || it.shorthand.is_some_and(|it| it.key == value)),
-        };
-        let all = names.scope_ids().flat_map(|scope| &names[scope].declarations);
-        let aliases =
-            all.filter(|&&id| names[id].role == Role::Alias && names[id].values.iter().any(|&it| is_source(it)));
-        let is_shared = |id: DeclarationId| match self.family(file) {
-            Family::JavaScript => names[id].scope == names.exports,
-            family => {
-                family == Family::Rust
-                    || family == Family::Python && self.file(file).path.real().ends_with("__init__.py")
-            }
-        };
-        aliases
-            .map(|&id| (names.name_of(id), is_shared(id)))
-            .filter(|(name, _)| *name != entity.name && *name != "_")
-            .collect()
-    }
-
-    /// The names that other files give to what `module` exports with no name, and those files.
-    pub fn default_importers(&self, entity: &Entity, module: FileId) -> Vec<(FileId, &str)> {
-        let stem = self.module_name(module);
-        let holders = self.files.holding(stem);
-        let imports_it = |file: &FileId| self.file(*file).text.contains(&format!("/{stem}"));
-        let files =
-            if holders.len() > MAX_IMPORTERS { vec![] } else { self.files.all_holding(stem, Family::JavaScript) };
-        let aliases_in = |file: FileId| {
-            let names = self.names(file);
-            let all = names
-                .scope_ids()
-                .flat_map(|scope| &names[scope].declarations)
-                .filter(|&&id| names[id].role == Role::Alias);
-            let is_it = move |id: &&DeclarationId| {
-                defs_of(&[self.expand(vec![Def { file, id: **id }], None)])
-                    .any(|def| entity.declarations.contains(&def))
-            };
-            let is_nameless = |id: &&DeclarationId| {
-                names[**id].values.iter().any(|&it| self.sought(file, it).is_none_or(|it| it.word == "default"))
-            };
-            all.filter(is_nameless).filter(is_it).map(|&id| (file, names.name_of(id))).collect::<Vec<_>>()
-        };
-        let found = files.into_iter().filter(imports_it).flat_map(aliases_in);
-        found.filter(|(_, name)| *name != entity.name && !is_nameless_export(name)).collect()
     }
 
     /// Where the use at `offset` is defined, in words, if that is known.
@@ -321,11 +273,6 @@ impl Analyzer<'_> {
             false => 2 - u8::from(text.contains(owner)),
         }
     }
-
-    /// As `path:line`.
-    pub fn place_of(&self, def: Def) -> String {
-        self.file(def.file).place(self.declaration(def).start as usize)
-    }
 }
 
 /// In a language whose scopes are not read: whether this is the name that defines the symbol, or that of one of its
@@ -340,11 +287,4 @@ fn is_in_head(entity: &Entity, outline: &Outline, text: &str, span: &Span) -> bo
         })
     };
     entity.declarations.is_empty() && (*span == entity.span || is_clause())
-}
-
-/// A module whose name is so common a word is not worth following to its importers.
-const MAX_IMPORTERS: usize = 500;
-
-pub fn is_nameless_export(name: &str) -> bool {
-    name == "default" || name == WHOLE_EXPORT
 }

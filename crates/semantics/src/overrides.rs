@@ -1,25 +1,21 @@
 //! The members of different types that must keep one name, and those that may have to.
 
-use super::analyzer::Analyzer;
-use super::hierarchy::type_def;
-use super::standard_library;
-use super::value::{Def, Sought, Value, defs_of};
-use syntax::language::Language;
 use syntax::names::model::{ANY, Role, ScopeKind, Traits};
 use syntax::names::rules::{Conformance, lists_word};
-use syntax::spec::Family;
 
-/// Python's and Swift's bases that ask for no member, or only for one that every type may have.
-const MEMBERLESS_BASES: &str = "Enum IntEnum StrEnum Flag IntFlag NamedTuple TypedDict Equatable Hashable Comparable Sendable \
-    Codable Decodable Encodable";
+use super::dependencies::{dependencies_have, libraries_may_have};
+use super::files::defs;
+use super::hierarchy::type_def;
+use super::resolver::NameResolver;
+use super::value::{Def, Sought, Value, defs_of};
 
-impl Analyzer<'_> {
-    pub(super) fn as_sought(&self, def: Def) -> Sought<'_> {
+impl NameResolver<'_> {
+    pub fn as_sought(&self, def: Def) -> Sought<'_> {
         Sought { word: self.name_of(def), space: self.declaration(def).space, arity: None, from: def.file }
     }
 
     /// Whether a member of another type can stand in for it. In a static language, a field only hides one.
-    pub(super) fn is_overridable(&self, def: Def) -> bool {
+    pub fn is_overridable(&self, def: Def) -> bool {
         let (it, rules) = (self.declaration(def), self.rules(def.file));
         let is_virtual = (it.role == Role::Function || it.is(Traits::PROPERTY)) && !it.is(Traits::STATIC);
         let is_virtual = is_virtual || rules.is_dynamic || rules.conformance == Conformance::Implementations;
@@ -27,7 +23,7 @@ impl Analyzer<'_> {
     }
 
     /// The members that have `member`'s name and shape in these types and their ancestors.
-    pub(super) fn like_members(&self, types: &[Value], member: Def) -> Vec<Def> {
+    pub fn like_members(&self, types: &[Value], member: Def) -> Vec<Def> {
         let count = |def: Def| self.inside(def, Role::Parameter).count();
         let ancestors = types.iter().flat_map(|it| self.ancestry(it)).filter(|it| matches!(it, Value::Instance(..)));
         let (is_static, sought) = (self.declaration(member).is(Traits::STATIC), self.as_sought(member));
@@ -49,10 +45,10 @@ impl Analyzer<'_> {
         }
     }
 
-    pub(super) fn overridden(&self, member: Def) -> Vec<Def> {
+    pub fn overridden(&self, member: Def) -> Vec<Def> {
         let mut found = self.like_members(&self.overridden_types(member), member);
         // A Rust trait does not override its supertrait, and a type may have the same member under several `cfg`s.
-        if self.family(member.file) == Family::Rust {
+        if self.rules(member.file).conformance == Conformance::Implementations {
             found.truncate(1);
         }
         let is_inherent = self.scope_of(member).kind == ScopeKind::Extension && self.scope_of(member).bases.is_empty();
@@ -88,7 +84,9 @@ impl Analyzer<'_> {
         members.iter().all(|&wanted| {
             let found = self.members(&self.own_instance(candidate), Sought { space: ANY, ..self.as_sought(wanted) });
             // A library's type that is embedded may bring the rest.
-            let may_inherit = || self.family(wanted.file) == Family::Go && self.has_library_ancestor(candidate);
+            let may_inherit = || {
+                self.rules(wanted.file).conformance == Conformance::MethodSets && self.has_library_ancestor(candidate)
+            };
             defs_of(&found).next().map_or_else(may_inherit, |it| {
                 signature(it) == signature(wanted)
                     && (is_optional(wanted) || !self.declaration(it).is(Traits::OPTIONAL))
@@ -96,12 +94,12 @@ impl Analyzer<'_> {
         })
     }
 
-    fn has_library_ancestor(&self, def: Def) -> bool {
+    pub fn has_library_ancestor(&self, def: Def) -> bool {
         self.ancestry(&self.own_instance(def)).iter().any(|it| matches!(it, Value::Library(..) | Value::Unknown))
     }
 
     /// Whether one Go method is what makes its type, or one that embeds it, fit the interface that has the other.
-    pub(super) fn satisfies(&self, method: Def, wanted: Def, looks_at_subtypes: bool) -> bool {
+    pub fn satisfies(&self, method: Def, wanted: Def, looks_at_subtypes: bool) -> bool {
         let (Some(owner), Some(interface)) = (self.owner_of(method), self.owner_of(wanted)) else { return false };
         let is_in_reach =
             !self.declaration(wanted).is(Traits::FOLDER_PRIVATE) || self.is_in_same_folder(method.file, wanted.file);
@@ -118,18 +116,13 @@ impl Analyzer<'_> {
     }
 
     /// Whether a value of `member`'s type could be used as one of `wanted`'s, though neither names the other.
-    pub(super) fn may_stand_in(&self, member: Def, wanted: Def) -> bool {
+    pub fn may_stand_in(&self, member: Def, wanted: Def) -> bool {
         let (Some(own), Some(target)) = (self.owner_of(member), self.owner_of(wanted)) else { return false };
         let (is, rules) = (|def: Def, traits| self.declaration(def).is(traits), self.rules(member.file));
         if is(member, Traits::STATIC | Traits::FILE_PRIVATE) || is(wanted, Traits::STATIC | Traits::FILE_PRIVATE) {
             return false;
         }
-        // Swift's coding keys, and the options of one Vue component, name each other's members.
-        let is_option = |def: Def| is(def, Traits::LITERAL) && self.file(def.file).language == Language::Vue;
-        if own.file == target.file
-            && (self.name_of(own) == "CodingKeys"
-                || is_option(own) && is_option(target) && self.file(own.file).text.contains("watch:"))
-        {
+        if self.language(member.file).may_be_one(self, member, wanted) {
             return true;
         }
         let ancestry = self.ancestry(&self.own_instance(own));
@@ -150,14 +143,15 @@ impl Analyzer<'_> {
         let demanded = self.demanded(target, false);
         let has_all = || !demanded.is_empty() && self.has_all(own, &demanded);
         if is(own, Traits::LITERAL) {
-            // A literal whose context has a type is of that type, and no other.
+            // A literal whose context has a type is of that type, and no other. A type parameter may stand for more.
             let has_no_more = || {
                 self.has_all(
                     target,
                     &self.inside(own, Role::Field).filter(|it| !self.name_of(*it).is_empty()).collect::<Vec<_>>(),
                 )
             };
-            let is_free = is_open && self.overridden(member).is_empty();
+            let is_generic = self.bases(&self.own_instance(own)).iter().any(|it| matches!(it, Value::Parameter(_)));
+            let is_free = (is_open || is_generic) && self.overridden(member).is_empty();
             return is_free
                 && (has_all() || (is(target, Traits::INTERFACE) || own.file == target.file) && has_no_more());
         }
@@ -169,14 +163,43 @@ impl Analyzer<'_> {
     fn meet(&self, one: Def, other: Def) -> bool {
         let files = |def: Def| match self.name_of(def) {
             "" => vec![self.file(def.file).path.clone()],
-            name => self.files.holding(name).iter().map(|holder| holder.path.clone()).collect(),
+            name => self.files_containing(name).iter().map(|hit| hit.path.clone()).collect(),
         };
         let ours = files(one);
         files(other).iter().any(|file| ours.contains(file))
     }
 
+    /// Whether an interface of the standard library has this method, and its type has that interface's rarest other one.
+    fn may_complete_standard_interface(&self, method: Def) -> bool {
+        let (standard, name) = (self.language(method.file).standard_names(), self.name_of(method));
+        if standard.has("interface ", name) != Some(true) {
+            return false;
+        }
+        let Some(owner) = self.owner_of(method).filter(|&it| !self.has_library_ancestor(it)) else { return true };
+        let mut files = vec![method.file, owner.file];
+        if !self.name_of(owner).is_empty() {
+            let holders = self.files_containing(self.name_of(owner));
+            let folder = self.file(owner.file).path.real().parent();
+            files.extend(self.load_all(
+                &holders.iter().map(|hit| hit.path.real()).filter(|path| path.parent() == folder).collect::<Vec<_>>(),
+            ));
+        }
+        let declared = files.into_iter().flat_map(|file| {
+            let names = self.names(file);
+            names.scope_ids().flat_map(move |scope| defs(file, &names[scope].declarations))
+        });
+        let kind = format!("interface {name} beside ");
+        declared
+            .filter(|&it| self.role(it) == Role::Function && standard.has(&kind, self.name_of(it)) == Some(true))
+            .any(|it| {
+                defs_of(&self.members(&self.own_instance(owner), Sought { space: ANY, ..self.as_sought(it) }))
+                    .next()
+                    .is_some()
+            })
+    }
+
     /// Whether a library, or the language, may have dictated a member's name.
-    pub(super) fn may_override_library(&self, member: Def) -> bool {
+    pub fn may_override_library(&self, member: Def) -> bool {
         let (it, name, rules) = (self.declaration(member), self.name_of(member), self.rules(member.file));
         let is_special = lists_word(rules.universal_members, name)
             || rules.is_dynamic && name.starts_with("__") && name.ends_with("__");
@@ -187,19 +210,41 @@ impl Analyzer<'_> {
             return false;
         }
         if rules.conformance == Conformance::MethodSets {
-            return standard_library::is_interface_method(name) || self.dependencies_have(member.file, name);
+            // An interface that extends a library's is there to be met by that library's values.
+            if self
+                .owner_of(member)
+                .is_some_and(|it| self.declaration(it).is(Traits::INTERFACE) && self.has_library_ancestor(it))
+            {
+                return true;
+            }
+            // No library's interface can name a type of the workspace.
+            let mut written =
+                self.inside(member, Role::Parameter).chain([member]).flat_map(|it| self.declared_values(it));
+            return !written.any(|it| it.holds_own_type())
+                && (self.may_complete_standard_interface(member) || dependencies_have(self, member.file, name));
         }
         let ancestors: Vec<_> = self.overridden_types(member).iter().flat_map(|base| self.ancestry(base)).collect();
         let is_literal = self.owner_of(member).is_some_and(|owner| self.declaration(owner).is(Traits::LITERAL));
         let is_of_library = |it: &Value| match it {
-            Value::Library(name, _) => !lists_word(MEMBERLESS_BASES, name),
+            Value::Library(base, _) => {
+                let mut known = self
+                    .language(member.file)
+                    .known_bases()
+                    .split_whitespace()
+                    .map(|it| it.split_once('.').unwrap_or((it, "")));
+                known.find(|(known, _)| *known == &**base).is_none_or(|(_, asked)| asked == name)
+            }
             _ => matches!(it, Value::Builtin(..)) || *it == Value::Unknown && !is_literal,
         };
         let is_root = self.overridden(member).is_empty();
         if rules.conformance == Conformance::Implementations {
             return is_root && !ancestors.is_empty();
         }
+        // Nothing can be known of a base whose library is not installed.
+        let is_unseen = |base: &Value| matches!(base, Value::Library(base, _) if !base.is_empty() && !self.language(member.file).standard_names().has_global(base) && !libraries_may_have(self, member.file, base));
+        let is_hook = rules.is_dynamic && it.role == Role::Function && !name.starts_with('_');
         it.is(Traits::OVERRIDE) && is_root
-            || ancestors.iter().any(is_of_library) && self.libraries_may_have(member.file, name)
+            || is_hook && ancestors.iter().any(|base| is_of_library(base) && is_unseen(base))
+            || ancestors.iter().any(is_of_library) && libraries_may_have(self, member.file, name)
     }
 }

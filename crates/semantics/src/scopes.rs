@@ -1,20 +1,30 @@
 //! What a name refers to: the walk from its scope outwards, and through aliases.
 
-use super::analyzer::{Analyzer, Question, defs};
-use super::value::{Binding, Def, FileId, Meaning, Sought, Target, Value, defs_of, is_declared, only};
 use syntax::names::model::{Expr, ExprId, FILE_SCOPE, Role, ScopeId, ScopeKind, Space, Traits, WHOLE_EXPORT};
 use syntax::names::rules::Sharing;
-use syntax::spec::Family;
 
-impl Analyzer<'_> {
+use super::files::defs;
+use super::language::Features;
+use super::resolver::{NameResolver, Question};
+use super::value::{Binding, Def, FileId, Meaning, Sought, Target, Value, defs_of, is_declared, only};
+
+impl NameResolver<'_> {
     /// What the identifier that `expression` ends with refers to.
-    pub(super) fn meaning(&self, file: FileId, expression: ExprId) -> Meaning {
+    pub fn meaning(&self, file: FileId, expression: ExprId) -> Meaning {
         let question = Question::Meaning(file, expression);
         self.answer(&self.known_meanings, question, || only(Target::Unknown), || self.find_meaning(file, expression))
     }
 
+    /// The declarations that the name at `offset` leads to, aliases first.
+    pub fn declarations_at(&self, file: FileId, offset: usize) -> Vec<Def> {
+        self.names(file)
+            .use_at(offset)
+            .map(|found| defs_of(&self.meaning(file, found.value)).collect())
+            .unwrap_or_default()
+    }
+
     /// What a name, a member or a key seeks.
-    pub(super) fn sought(&self, file: FileId, expression: ExprId) -> Option<Sought<'_>> {
+    pub fn sought(&self, file: FileId, expression: ExprId) -> Option<Sought<'_>> {
         let names = self.names(file);
         match names[expression] {
             Expr::Name { word, space, arity, .. } | Expr::Member { word, space, arity, .. } => {
@@ -30,7 +40,7 @@ impl Analyzer<'_> {
         match (&names[expression], self.sought(file, expression)) {
             (Expr::Name { scope, offset, .. }, Some(sought)) => {
                 let found = self.look_up(*scope, *offset, sought).1;
-                self.type_behind_property(&found, *offset, sought).unwrap_or(found)
+                self.language(file).reconsider(self, &found, *offset, sought).unwrap_or(found)
             }
             (Expr::Member { owner, .. }, Some(sought)) => self.members_of_any(&self.values(file, *owner), sought),
             (Expr::Declared(id), _) => vec![self.expand(self.in_same_scope(Def { file, id: *id }), None)],
@@ -43,8 +53,7 @@ impl Analyzer<'_> {
                     _ if is_declared(&member) => member,
                     true if is_declared(&plain) => [member, plain].concat(),
                     true => member,
-                    // A library's type is far more often a struct than a map.
-                    false if is_of_library && self.family(file) == Family::Go => member,
+                    false if is_of_library && self.has_feature(file, Features::LITERAL_KEYS_ARE_FIELDS) => member,
                     false => plain,
                 }
             }
@@ -54,18 +63,6 @@ impl Analyzer<'_> {
             }
             _ => vec![self.values(file, expression).into_iter().flat_map(|value| self.as_targets(value)).collect()],
         }
-    }
-
-    /// In C#'s `Color.Red`, `Color` is the type, even where a property of that type has its name.
-    fn type_behind_property(&self, found: &Meaning, offset: u32, sought: Sought) -> Option<Meaning> {
-        defs_of(found).find(|&def| self.family(def.file) == Family::CSharp && self.role(def) == Role::Field)?;
-        let after = self.file(sought.from).text.get(offset as usize + sought.word.len()..)?.strip_prefix('.')?;
-        let [Value::Instance(named, _)] = self.values_of(found)[..] else { return None };
-        (self.name_of(named) == sought.word).then_some(())?;
-        let word = after.split(|character: char| !character.is_alphanumeric() && character != '_').next()?;
-        let member = self.declaration(defs_of(&self.members(&Value::Type(named), Sought { word, ..sought })).next()?);
-        // An enum's members have no written type.
-        (member.is(Traits::STATIC) || member.written_type.is_none()).then(|| only(Target::Declared(named, None)))
     }
 
     fn as_targets(&self, value: Value) -> Binding {
@@ -82,14 +79,15 @@ impl Analyzer<'_> {
     }
 
     /// The declarations in one scope that are one thing with `def`: overloads, assignments, merged declarations.
-    pub(super) fn in_same_scope(&self, def: Def) -> Vec<Def> {
+    pub fn in_same_scope(&self, def: Def) -> Vec<Def> {
         let (own, rules) = (self.declaration(def), self.rules(def.file));
         if own.is(Traits::SHADOWS) || self.name_of(def).is_empty() {
             return vec![def];
         }
         let is_one = |other: &Def| {
             let it = self.declaration(*other);
-            let shares_a_space = it.space.intersects(own.space) || self.family(def.file) == Family::JavaScript;
+            let shares_a_space =
+                it.space.intersects(own.space) || self.has_feature(def.file, Features::MERGES_DECLARATIONS);
             let is_of_a_kind = rules.assignment_declares || ![own.role, it.role].contains(&Role::Alias);
             let is_apart = rules.separates_statics && it.is(Traits::STATIC) != own.is(Traits::STATIC)
                 || (it.role == Role::TypeParameter) != (own.role == Role::TypeParameter);
@@ -99,7 +97,7 @@ impl Analyzer<'_> {
     }
 
     /// The declarations, each alias followed by what it stands for. An alias of nothing in `space` is left out.
-    pub(super) fn expand(&self, found: Vec<Def>, space: Option<Space>) -> Binding {
+    pub fn expand(&self, found: Vec<Def>, space: Option<Space>) -> Binding {
         let mut binding = vec![];
         for def in found {
             let declaration = self.declaration(def);
@@ -122,7 +120,7 @@ impl Analyzer<'_> {
     }
 
     /// The declarations of one scope, as a binding. An import gives way to a declaration beside it.
-    pub(super) fn bind(&self, mut found: Vec<Def>, space: Space) -> Option<Meaning> {
+    pub fn bind(&self, mut found: Vec<Def>, space: Space) -> Option<Meaning> {
         found.retain(|&def| self.declaration(def).space.intersects(space));
         let rules = self.rules(found.first()?.file);
         let is_import = space.contains(Space::DATA | Space::TYPE | Space::MACRO) && !rules.has_implicit_this;
@@ -134,9 +132,9 @@ impl Analyzer<'_> {
     }
 
     /// The meaning of a bare name, and the scope that gave it.
-    pub(super) fn look_up(&self, from: ScopeId, offset: u32, sought: Sought) -> (ScopeId, Meaning) {
+    pub fn look_up(&self, from: ScopeId, offset: u32, sought: Sought) -> (ScopeId, Meaning) {
         let file = sought.from;
-        let (names, rules, family) = (self.names(file), self.rules(file), self.family(file));
+        let (names, rules) = (self.names(file), self.rules(file));
         let (mut is_in_inner_scope, mut has_met_namespace) = (false, false);
         // Whether a scope on the way has members that the source does not show.
         let (mut is_behind_receiver, mut may_be_inherited) = (false, false);
@@ -184,7 +182,9 @@ impl Analyzer<'_> {
                 doubts.push(vec![Target::UnknownReceiver]);
             }
             let ends_search = scope.hides_variables && sought.space == Space::FIELD
-                || family == Family::Rust && scope.kind == ScopeKind::Module && sought.space != Space::MACRO;
+                || scope.kind == ScopeKind::Module
+                    && sought.space != Space::MACRO
+                    && self.has_feature(file, Features::MODULES_HIDE_OUTER_NAMES);
             if ends_search {
                 break;
             }
@@ -204,9 +204,9 @@ impl Analyzer<'_> {
             match it.role {
                 _ if !it.space.intersects(sought.space) => false,
                 Role::TypeParameter => !it.is(Traits::SHADOWS) || has_run && offset < it.block_end,
-                // A Python class's body sees its earlier names, and its methods do not.
+
                 _ if names[scope].holds_members() => {
-                    self.family(def.file) == Family::Python
+                    self.has_feature(def.file, Features::CLASS_BODIES_ARE_SCOPES)
                         && !is_in_inner_scope
                         && (has_run || it.loop_start <= offset)
                 }
@@ -223,13 +223,7 @@ impl Analyzer<'_> {
     }
 
     /// A name among the members of what a scope imports with stars. A star that cannot be seen into adds to `doubts`.
-    pub(super) fn in_stars(
-        &self,
-        file: FileId,
-        scope: ScopeId,
-        sought: Sought,
-        doubts: &mut Meaning,
-    ) -> Option<Meaning> {
+    pub fn in_stars(&self, file: FileId, scope: ScopeId, sought: Sought, doubts: &mut Meaning) -> Option<Meaning> {
         let stars = &self.names(file)[scope].stars;
         if stars.is_empty() {
             return None;
@@ -240,7 +234,11 @@ impl Analyzer<'_> {
             let mut unsure = vec![];
             for owner in owners {
                 let found = match owner {
-                    Value::Module(_) if self.family(file) == Family::Python && sought.word.starts_with('_') => continue,
+                    Value::Module(_)
+                        if self.has_feature(file, Features::STARS_SKIP_UNDERSCORES) && sought.word.starts_with('_') =>
+                    {
+                        continue;
+                    }
                     Value::Module(module) => self.in_module(module, self.names(module).exports, sought),
                     Value::Inline(def) => {
                         self.declaration(def).inner.map_or(vec![], |it| self.in_module(def.file, it, sought))
@@ -264,7 +262,7 @@ impl Analyzer<'_> {
     }
 
     /// Where the language lets a name be declared in several places, all those that are one thing with `def`.
-    pub(super) fn counterparts(&self, def: Def) -> Vec<Def> {
+    pub fn counterparts(&self, def: Def) -> Vec<Def> {
         let (own, scope) = (self.declaration(def), self.scope_of(def));
         let sought = Sought { word: self.name_of(def), space: own.space, arity: None, from: def.file };
         let mut found = self.in_same_scope(def);
@@ -275,10 +273,11 @@ impl Analyzer<'_> {
             (ScopeKind::Module, Some(augmented), _) => self.members_of_any(&self.values(def.file, augmented), sought),
             (ScopeKind::Type, _, Some(id)) if self.names(def.file)[id].is(Traits::PARTIAL) => {
                 let mut parts = self.parts(Def { file: def.file, id });
-                if self.family(def.file) == Family::Ruby {
+                if self.has_feature(def.file, Features::REOPENS_TYPES) {
                     let path = |it: Def| self.names(it.file).path_of(self.declaration(it).scope);
-                    let others =
-                        self.named_in_files(&self.files.declaring(sought.word, Family::Ruby), sought.word).into_iter();
+                    let others = self
+                        .named_in_files(&self.declaring(sought.word, self.family(def.file)), sought.word)
+                        .into_iter();
                     parts.extend(
                         others
                             .filter(|&it| path(it) == path(def))

@@ -1,44 +1,30 @@
-//! The names that each language's standard library has. `scripts/standard-names.mjs` writes the lists, each as sorted
+//! The names that a language's standard library has. `scripts/standard-names.mjs` writes the lists, each as sorted
 //! 32-bit FNV-1a hashes. A false match only makes an answer unknown.
 
-use syntax::language::Language;
-use syntax::spec::Family;
+#[derive(Clone, Copy)]
+pub struct StandardNames(pub Option<&'static [u8]>);
 
-fn list(family: Family) -> Option<&'static [u8]> {
-    Some(match family {
-        Family::JavaScript => include_bytes!("standard_names/javascript.bin"),
-        Family::Python => include_bytes!("standard_names/python.bin"),
-        Family::Rust => include_bytes!("standard_names/rust.bin"),
-        Family::Go => include_bytes!("standard_names/go.bin"),
-        Family::Jvm => include_bytes!("standard_names/java.bin"),
-        Family::Ruby => include_bytes!("standard_names/ruby.bin"),
-        _ => return None,
-    })
-}
+impl StandardNames {
+    /// `None` if there is no list.
+    pub fn has(self, kind: &str, name: &str) -> Option<bool> {
+        let hash = kind
+            .bytes()
+            .chain(name.bytes())
+            .fold(0x811c_9dc5, |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        Some(self.0?.as_chunks().0.binary_search(&hash.to_be_bytes()).is_ok())
+    }
 
-fn has(family: Family, kind: &str, name: &str) -> Option<bool> {
-    let hash = kind
-        .bytes()
-        .chain(name.bytes())
-        .fold(0x811c_9dc5, |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    Some(list(family)?.as_chunks().0.binary_search(&hash.to_be_bytes()).is_ok())
-}
+    /// With no list, it may have any.
+    pub fn may_have_member(self, name: &str) -> bool {
+        self.has(".", name).unwrap_or(true)
+    }
 
-/// With no list, it may have any.
-pub fn may_have_member(language: Language, name: &str) -> bool {
-    language == Language::Kotlin || has(language.family, ".", name).unwrap_or(true)
-}
+    /// A name that is in scope everywhere.
+    pub fn has_global(self, name: &str) -> bool {
+        self.has("global ", name) == Some(true)
+    }
 
-/// A name that is in scope everywhere.
-pub fn has_global(family: Family, name: &str) -> bool {
-    has(family, "global ", name) == Some(true)
-}
-
-pub fn has_module(family: Family, name: &str) -> bool {
-    has(family, "module ", name) == Some(true)
-}
-
-/// A method of one of Go's standard interfaces.
-pub fn is_interface_method(name: &str) -> bool {
-    has(Family::Go, "interface ", name) == Some(true)
+    pub fn has_module(self, name: &str) -> bool {
+        self.has("module ", name) == Some(true)
+    }
 }

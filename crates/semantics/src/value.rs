@@ -59,6 +59,16 @@ impl Value {
         }
     }
 
+    /// Whether it is an instance of a type of the workspace, or a container of one.
+    pub fn holds_own_type(&self) -> bool {
+        match self {
+            Self::Library(_, arguments) | Self::Builtin(_, arguments) => {
+                arguments.iter().flatten().any(Self::holds_own_type)
+            }
+            _ => matches!(self, Self::Instance(..)),
+        }
+    }
+
     pub fn opaque() -> Self {
         Self::Library("".into(), [].into())
     }

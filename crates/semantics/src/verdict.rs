@@ -1,14 +1,13 @@
 //! Whose one use of a name is: this symbol's, another's, or unknown.
 
-use super::analyzer::Analyzer;
-use super::entity::Entity;
-use super::importers::import_word;
-use super::standard_library;
-use super::value::{Binding, Def, FileId, Sought, Target, Value, defs_of};
-use syntax::language::Language;
 use syntax::names::model::{ANY, Expr, ExprId, FILE_SCOPE, Role, ScopeKind, Space, Traits};
 use syntax::names::rules::Conformance;
-use syntax::spec::Family;
+
+use super::analyzer::Analyzer;
+use super::dependencies::libraries_may_have;
+use super::entity::Entity;
+use super::language::Features;
+use super::value::{Binding, Def, FileId, Sought, Target, Value, defs_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -30,7 +29,7 @@ enum Sign {
 }
 
 impl Analyzer<'_> {
-    pub(super) fn verdict(&self, entity: &Entity, file: FileId, expression: ExprId) -> Verdict {
+    pub fn verdict(&self, entity: &Entity, file: FileId, expression: ExprId) -> Verdict {
         let sought =
             self.sought(file, expression).unwrap_or(Sought { word: &entity.name, space: ANY, arity: None, from: file });
         if let Expr::Declared(id) = self.names(file)[expression] {
@@ -63,12 +62,12 @@ impl Analyzer<'_> {
         let mut signs: Vec<_> = meaning.iter().map(|binding| self.sign(entity, binding, expression, sought)).collect();
         signs.extend(signs.is_empty().then_some(if is_member_use { Sign::AnyMember } else { Sign::Unknown }));
         let has = |sign: Sign| signs.contains(&sign);
-        let if_any_member = || self.on_unknown_receiver(entity, sought);
+        let if_any_member = || self.on_unknown_receiver(entity, sought, has(Sign::Own));
         match (has(Sign::Own), has(Sign::AnyMember), has(Sign::Library)) {
             _ if has(Sign::Unknown) => Verdict::Unknown,
             (true, ..) if has(Sign::Other) => Verdict::Unknown,
             (true, false, false) => Verdict::Own,
-            (true, false, true) if !self.libraries_may_have(file, sought.word) => Verdict::Own,
+            (true, false, true) if !libraries_may_have(self, file, sought.word) => Verdict::Own,
             (true, true, _) if if_any_member() != Verdict::Unknown => Verdict::Own,
             (true, ..) => Verdict::Unknown,
             (false, true, _) => if_any_member(),
@@ -92,25 +91,9 @@ impl Analyzer<'_> {
         })
     }
 
-    /// Whether `other` is the same C macro, defined again by a header or by a file that includes it.
-    fn is_redefinition(&self, entity: &Entity, other: Def) -> bool {
-        let includes = |file: FileId, header: FileId| {
-            self.file(header)
-                .path
-                .real()
-                .file_name()
-                .is_some_and(|name| self.file(file).text.contains(&format!("{}\"", name.display())))
-        };
-        entity.declarations.iter().any(|&own| {
-            let are_macros =
-                self.family(own.file) == Family::C && self.role(own) == Role::Macro && self.role(other) == Role::Macro;
-            are_macros && (includes(own.file, other.file) || includes(other.file, own.file))
-        })
-    }
-
     /// Where a check of its type can narrow a value, a library's type may turn out to be the symbol's owner.
     fn may_be_narrowed(&self, entity: &Entity, receiver: &Value, sought: Sought) -> bool {
-        let narrows = self.rules(sought.from).is_dynamic || self.file(sought.from).language == Language::Kotlin;
+        let narrows = self.rules(sought.from).is_dynamic || self.has_feature(sought.from, Features::NARROWS_TYPES);
         let (Value::Library(name, _), true) = (receiver, narrows) else { return false };
         let is_error = |name: &str| ["Error", "Exception", "Throwable"].iter().any(|ending| name.ends_with(ending));
         let mut ancestors = entity
@@ -124,37 +107,23 @@ impl Analyzer<'_> {
     /// A local is no member of anything, so its namesakes after a dot need no look at their receivers.
     fn may_be_taken_from_something(&self, entity: &Entity, sought: Sought) -> bool {
         entity.declarations.iter().any(|&def| {
-            let scope = self.scope_of(def);
-            let is_local = matches!(scope.kind, ScopeKind::Block | ScopeKind::Function) && scope.subject.is_none();
-            !is_local && (self.declaration(def).space.intersects(sought.space) || sought.word != entity.name)
+            !self.is_local(def) && (self.declaration(def).space.intersects(sought.space) || sought.word != entity.name)
         })
     }
 
-    /// In Rust and Go, a path through a module that was not found may still lead to the symbol.
+    /// A path through a module that was not found may still lead to the symbol.
     fn is_under_unresolved_module(&self, entity: &Entity, file: FileId, expression: ExprId, sought: Sought) -> bool {
-        let (Expr::Member { owner, .. }, Family::Rust | Family::Go) =
-            (&self.names(file)[expression], self.family(file))
-        else {
-            return false;
-        };
-        let Some(module) = self.sought(file, *owner).filter(|it| it.space.contains(Space::TYPE)) else { return false };
-        let home = self.names(entity.file);
-        let is_named_so = module.word == home.package.map_or(self.module_name(entity.file), |word| &home[word]);
-        let is_unresolved = |target: &Target| match target {
-            Target::Unbound(_) => is_named_so,
-            Target::Unknown | Target::UnknownReceiver | Target::Outside(Value::Unknown) => {
-                self.family(file) == Family::Rust
-            }
-            _ => false,
-        };
-        module.word.starts_with(char::is_lowercase)
-            && entity.declarations.iter().any(|&def| self.is_importable(def, sought))
-            && self.meaning(file, *owner).iter().flatten().any(is_unresolved)
+        let Expr::Member { owner, .. } = self.names(file)[expression] else { return false };
+        entity.declarations.iter().any(|&def| self.is_importable(def, sought))
+            && self.language(file).is_lost_module(self, file, owner, entity.file)
     }
 
     fn sign(&self, entity: &Entity, binding: &Binding, expression: ExprId, sought: Sought) -> Sign {
         let declared = || binding.iter().filter_map(Target::def);
         if let Some(own) = declared().find(|def| entity.declarations.contains(def)) {
+            if entity.is_one_overload && self.role(own) == Role::Function {
+                return self.overload_sign(entity, declared().collect(), expression, sought);
+            }
             // One import may bring a module and a function of one name, and both need it.
             let is_apart = |def: Def| {
                 self.role(def) != Role::Alias && !self.declaration(def).space.intersects(self.declaration(own).space)
@@ -163,8 +132,10 @@ impl Analyzer<'_> {
                 && declared().any(|def| is_apart(def) && !entity.declarations.contains(&def));
             return if is_shared { Sign::Unknown } else { Sign::Own };
         }
+        let is_redefined =
+            |def: Def| entity.declarations.iter().any(|&own| self.language(own.file).may_be_one(self, own, def));
         if declared()
-            .any(|def| self.is_member(def) && self.doubtful(entity).contains(&def) || self.is_redefinition(entity, def))
+            .any(|def| if self.is_member(def) { self.doubtful(entity).contains(&def) } else { is_redefined(def) })
         {
             return Sign::Unknown;
         }
@@ -186,8 +157,7 @@ impl Analyzer<'_> {
             {
                 Sign::Unknown
             }
-            // A C macro may take a member's bare name, as `offsetof` does.
-            Target::Unbound(_) if self.family(sought.from) == Family::C => {
+            Target::Unbound(_) if self.has_feature(sought.from, Features::MACROS_NAME_MEMBERS) => {
                 let may_be =
                     |&def: &Def| self.is_member(def) && (sought.arity.is_none() || self.role(def) == Role::Function);
                 if entity.declarations.iter().any(may_be) { Sign::Unknown } else { Sign::Other }
@@ -209,11 +179,24 @@ impl Analyzer<'_> {
         [Sign::Unknown, Sign::AnyMember, Sign::Library].into_iter().find(|it| signs.contains(it)).unwrap_or(Sign::Other)
     }
 
+    /// For a use that may be of the one overload that is meant, or of another.
+    fn overload_sign(&self, entity: &Entity, mut overloads: Vec<Def>, expression: ExprId, sought: Sought) -> Sign {
+        let names = self.names(sought.from);
+        overloads.retain(|&def| self.role(def) == Role::Function);
+        let picked = match names[expression] {
+            _ if overloads.iter().all(|def| entity.declarations.contains(def)) => return Sign::Own,
+            Expr::Declared(id) => Some(Def { file: sought.from, id }),
+            _ => (names.constructs.calls.iter().find(|call| call.callee == expression))
+                .and_then(|call| self.language(sought.from).pick_overload(self, sought.from, call, &overloads)),
+        };
+        picked.map_or(Sign::Unknown, |def| if entity.declarations.contains(&def) { Sign::Own } else { Sign::Other })
+    }
+
     fn is_inherited_from_library(&self, entity: &Entity, on: Def, has_library_base: bool, sought: Sought) -> bool {
         has_library_base
             && self.rules(on.file).conformance != Conformance::Implementations
             && !entity.declarations.iter().filter_map(|&def| self.owner_of(def)).any(|owner| self.inherits(owner, on))
-            && self.libraries_may_have(sought.from, sought.word)
+            && libraries_may_have(self, sought.from, sought.word)
     }
 
     /// Whether it is a module's or a namespace's own name, which `sought` could mean by a route that is not followed.
@@ -221,28 +204,6 @@ impl Analyzer<'_> {
         matches!(self.scope_of(def).kind, ScopeKind::File | ScopeKind::Module | ScopeKind::Namespace)
             && self.declaration(def).space.intersects(sought.space)
             && self.is_in_reach(def, sought.from)
-    }
-
-    fn is_in_reach(&self, def: Def, from: FileId) -> bool {
-        let (it, names) = (self.declaration(def), self.names(def.file));
-        let is_unexported = || {
-            self.family(def.file) == Family::JavaScript
-                && self.scope_of(def).kind == ScopeKind::File
-                && !names.is_script
-                && names.named_in(names.exports, self.name_of(def)).is_empty()
-        };
-        let is_below = || {
-            let above = std::iter::successors(Some(from), |&inner| Some(self.rust_parent(inner)?.file));
-            let top = above.take(64).find(|&file| file == def.file || self.rust_parent(file).is_none()).unwrap_or(from);
-            // A file whose parent was not found may still be below, if its folder is.
-            let own = self.file(def.file).path.real();
-            top == def.file || top == from && self.file(from).path.real().starts_with(own.parent().unwrap_or(own))
-        };
-        from == def.file
-            || !(self.is_private_to_file(def)
-                || is_unexported()
-                || it.is(Traits::FOLDER_PRIVATE) && !self.is_in_same_folder(def.file, from)
-                || it.is(Traits::MODULE_PRIVATE) && !is_below())
     }
 
     fn keyword_sign(&self, entity: &Entity, file: FileId, expression: ExprId, is_forwarded: bool) -> Sign {
@@ -263,11 +224,14 @@ impl Analyzer<'_> {
         if entity.declarations.iter().any(may_take_it) { Sign::Unknown } else { Sign::Other }
     }
 
-    /// It is this symbol's only if nothing else that the code can reach has a member of that name.
-    fn on_unknown_receiver(&self, entity: &Entity, sought: Sought) -> Verdict {
+    /// Where a compiler checks every member, it is this symbol's if nothing else in reach has one of that name. In a
+    /// dynamic language the value may be parsed data, or come from a library that is not installed, unless
+    /// `is_known_elsewhere`: another assignment to the same receiver is of the symbol's type.
+    fn on_unknown_receiver(&self, entity: &Entity, sought: Sought, is_known_elsewhere: bool) -> Verdict {
         let (rules, family) = (self.rules(sought.from), self.family(sought.from));
         let could_be = |def: Def| {
-            let is_respelled = self.name_of(def) != sought.word && family == Family::Jvm;
+            let is_respelled =
+                self.name_of(def) != sought.word && self.has_feature(sought.from, Features::ACCESSORS_ARE_PROPERTIES);
             self.is_member(def) && (is_respelled || self.fits(def, sought)) && self.is_in_reach(def, sought.from)
         };
         // Where a module is a value, it may have been passed around.
@@ -277,19 +241,17 @@ impl Analyzer<'_> {
         let is_closed =
             sought.word.starts_with('#') || own.iter().any(|&def| self.declaration(def).is(Traits::FOLDER_PRIVATE));
         let has_rival = || {
-            !self.files.has_every_declaration_of(&entity.name, family)
+            !self.has_every_declaration_of(&entity.name, family)
                 || self.namesakes(entity).iter().any(|&def| could_be(def) || could_be_of_module(def))
-                || !is_closed && self.libraries_may_have(sought.from, sought.word)
+                || !is_closed && libraries_may_have(self, sought.from, sought.word)
         };
         if !own.is_empty() {
-            return if sought.word != entity.name || has_rival() { Verdict::Unknown } else { Verdict::Own };
+            let is_open = rules.is_dynamic && !is_known_elsewhere && !sought.word.starts_with('#');
+            return if sought.word != entity.name || is_open || has_rival() { Verdict::Unknown } else { Verdict::Own };
         }
-        let is_embedded = || self.namesakes(entity).iter().any(|&def| self.declaration(def).is(Traits::EMBEDDED));
         let is_doubtful = match entity.declarations.iter().find(|&&def| self.is_importable(def, sought)) {
             Some(_) if rules.is_dynamic => !has_rival() || self.imports_its_module_whole(entity, sought),
-            // A Rust path may start with a macro's variable.
-            Some(_) if family == Family::Rust => sought.space != Space::CALLABLE && !has_rival(),
-            Some(_) => family == Family::Go && is_embedded() || family == Family::C && sought.space == ANY,
+            Some(_) => self.language(sought.from).may_be_top_level(self, sought, self.namesakes(entity), &has_rival),
             None => false,
         };
         if is_doubtful { Verdict::Unknown } else { Verdict::Other }
@@ -306,15 +268,5 @@ impl Analyzer<'_> {
             defs_of(&self.members_of_any(&self.values(file, module), sought))
                 .any(|def| entity.declarations.contains(&def))
         })
-    }
-
-    /// The word by which an import of the file would name it.
-    pub fn module_name(&self, file: FileId) -> &str {
-        import_word(self.file(file).path.real())
-    }
-
-    /// False only if neither the standard library nor an installed dependency has a member of this name.
-    pub(super) fn libraries_may_have(&self, file: FileId, word: &str) -> bool {
-        standard_library::may_have_member(self.file(file).language, word) || self.dependencies_have(file, word)
     }
 }

@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
+use base::text::Span;
+use base::text::lines::indentation_before;
 use regex::Regex;
 
 use super::builder::Builder;
 use super::outline::Kind;
 use super::scanner::{Piece, Scanner};
-use base::text::Span;
-use base::text::lines::indentation_before;
 
 const MAX_HEADER_BYTES: usize = 2000;
 const NOT_NAMES: &str = "if else for foreach while do switch match catch try with when return sizeof using lock

@@ -1,10 +1,11 @@
 //! Collects what an outliner finds, then applies the rules that all languages share: nesting, and
 //! which comments and decorators belong to a symbol.
 
-use super::file_header;
-use super::outline::{Kind, Outline, Spans, Symbol, SyntaxError};
 use base::text::Span;
 use base::text::lines::{indentation, indentation_before};
+
+use super::file_header;
+use super::outline::{Kind, Outline, Spans, Symbol, SyntaxError};
 
 const MAX_SYMBOL_DEPTH: usize = 64;
 const MAX_ERRORS: usize = 200;

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
+use base::text::reply::prefix;
 use regex::Regex;
 
 use super::outline::Spans;
-use base::text::reply::prefix;
 
 /// Where they end: after the last licence or file-level directive that comes before any code.
 pub fn end(text: &str, comments: &Spans) -> usize {

@@ -1,10 +1,11 @@
 //! Guesses from its line alone whether a hit defines a name, so that the right files are parsed first and
 //! the hopeless ones not at all.
 
-use super::language::Language;
-use super::spec::Line;
 use base::text::Span;
 use base::text::words::{first_word, last_word};
+
+use super::language::Language;
+use super::spec::Line;
 
 /// How far along a line to look, so that minified code costs no more than any other.
 const WINDOW_BYTES: usize = 400;

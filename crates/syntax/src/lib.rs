@@ -2,9 +2,10 @@
 
 mod braces;
 mod builder;
+pub mod facts;
 mod file_header;
 pub mod hints;
-pub mod import_statements;
+
 pub mod language;
 pub mod languages;
 mod masking;

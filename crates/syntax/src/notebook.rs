@@ -39,7 +39,7 @@ pub(super) fn python_only<'a>(text: &'a str, builder: &mut Builder) -> Cow<'a, [
         return source;
     }
     for line in text.split_inclusive('\n') {
-        let (span, code) = (start..start + line.len(), line.trim_start());
+        let (span, code) = (start..start + line.len(), magic_in(line).map_or(line.trim_start(), |at| &line[at..]));
         start = span.end;
         // These magics run the Python that follows them.
         let wrapper = ["%%timeit", "%%time", "%%capture", "%%prun", "%timeit ", "%time "]

@@ -1,8 +1,9 @@
 //! Shrinks code for reading: no comments, no blank lines, tabs for indentation. Strings stay as they are,
 //! except that a docstring moves with its definition.
 
-use super::outline::Outline;
 use base::text::lines::{Lines, indentation, is_blank};
+
+use super::outline::Outline;
 
 const TAB_WIDTH: usize = 4;
 

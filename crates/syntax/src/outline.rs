@@ -1,9 +1,8 @@
 //! What is known of one parsed file: its symbols, and which of its bytes are not code.
 
+use base::text::Span;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use base::text::Span;
 
 const MAX_PARAMETERS: usize = 64;
 

@@ -1,6 +1,7 @@
 //! Outlines a text with its language's parser, in this process.
 
 use super::builder::Builder;
+use super::facts::FileFacts;
 use super::language::Language;
 use super::masking::with_line_feeds;
 use super::outline::{Outline, SyntaxError};
@@ -11,10 +12,20 @@ pub(super) fn outline(language: Language, text: &str) -> Outline {
     let text = &*with_line_feeds(text);
     let mut builder = Builder::new(text);
     match language.outliner {
-        Outliner::Tree(rules) => recovery::outline(rules, text, &mut builder),
+        Outliner::Tree(rules) => _ = recovery::outline(rules, text, &mut builder),
         Outliner::Own(outline) => outline(text, &mut builder),
     }
     builder.finish()
+}
+
+pub(super) fn facts(language: Language, text: &str) -> FileFacts {
+    let Some(read) = language.names.read else {
+        return FileFacts { outline: outline(language, text).into(), names: Default::default() };
+    };
+    let text = &*with_line_feeds(text);
+    let mut builder = Builder::new(text);
+    let names = read(text, &mut builder).unwrap_or_default().into();
+    FileFacts { outline: builder.finish().into(), names }
 }
 
 /// The outline's errors, or else one that only a closer look finds, which is not worth taking for every file.

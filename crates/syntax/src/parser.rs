@@ -1,17 +1,17 @@
 //! The way to have text parsed. It does not know where that happens.
 
-use serde::de::DeserializeOwned;
-
-use super::language::Language;
-use super::names::model::Names;
-use super::outline::Outline;
-use super::shell::Words;
-use super::structural::Matches;
-use super::task::{Request, Task};
 use base::deadline::Deadline;
 use base::error::{Code, Error};
 use base::text::Span;
 use documents::output::{Extracted, Failure};
+use serde::de::DeserializeOwned;
+
+use super::facts::FileFacts;
+use super::language::Language;
+use super::outline::Outline;
+use super::shell::Words;
+use super::structural::Matches;
+use super::task::{ParseJob, Task};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ParseFailure {
@@ -51,10 +51,10 @@ pub struct Parser<'a> {
 
 impl Parser<'_> {
     fn run<Output: DeserializeOwned>(self, task: Task, text: &str) -> Result<Output, ParseFailure> {
-        self.run_on(Request { task, text }, &[])
+        self.run_on(ParseJob { task, text }, &[])
     }
 
-    fn run_on<Output: DeserializeOwned>(self, request: Request, document: &[u8]) -> Result<Output, ParseFailure> {
+    fn run_on<Output: DeserializeOwned>(self, request: ParseJob, document: &[u8]) -> Result<Output, ParseFailure> {
         let mut request = postcard::to_stdvec(&request).map_err(|_| ParseFailure::Crashed)?;
         request.extend(document);
         postcard::from_bytes(&self.runner.run(request, self.deadline)?).map_err(|_| ParseFailure::Crashed)
@@ -74,12 +74,17 @@ impl Parser<'_> {
         self.run(Task::Outline { language, around }, text)
     }
 
-    pub fn names(self, language: Language, text: &str) -> Result<Names, ParseFailure> {
-        self.run(Task::Names { language }, text)
+    pub fn facts(self, language: Language, text: &str) -> Result<FileFacts, ParseFailure> {
+        self.run(Task::Facts { language }, text)
+    }
+
+    /// Each alias in a Vite or webpack config, with the path that it stands for.
+    pub fn import_aliases(self, config: &str) -> Result<Vec<(String, String)>, ParseFailure> {
+        self.run(Task::ImportAliases, config)
     }
 
     pub fn extract(self, document: &[u8]) -> Result<Result<Extracted, Failure>, ParseFailure> {
-        self.run_on(Request { task: Task::Extract, text: "" }, document)
+        self.run_on(ParseJob { task: Task::Extract, text: "" }, document)
     }
 
     /// Whether a code pattern is one whole piece of code in this language.

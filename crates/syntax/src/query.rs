@@ -1,10 +1,10 @@
 //! A name as a user asks for it: bare, qualified by `.` or `::`, with `*` as a wildcard.
 
+use base::error::{Result, fail};
+use base::text::words::Needle;
 use regex::Regex;
 
 use super::outline::{Outline, Symbol};
-use base::error::{Result, fail};
-use base::text::words::Needle;
 
 const MAX_QUERY_BYTES: usize = 1000;
 const SIGILS: [char; 6] = ['.', '#', '$', '@', '%', '-'];

@@ -1,10 +1,11 @@
 //! The parts of a file that hold a name, cut at top-level statements, so that the rest need not be parsed.
 //! A lexer finds the cuts. If it errs, the parts do not parse, and the caller parses the whole file.
 
-use super::scanner::{comment_length, string_length};
-use super::spec::{HasHit, Spec};
 use base::text::Span;
 use base::text::words::first_word;
+
+use super::scanner::{comment_length, string_length};
+use super::spec::{HasHit, Spec};
 
 /// `None` if the language is not cut. `hits` are offsets, in order.
 pub fn around(language: &Spec, text: &str, hits: &[usize]) -> Option<Vec<Span>> {

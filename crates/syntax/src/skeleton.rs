@@ -1,9 +1,10 @@
 //! A symbol's signature on one line, and the first line of its documentation.
 
-use super::language::Language;
-use super::outline::{Outline, Symbol};
 use base::text::Span;
 use base::text::reply::{prefix, shorten};
+
+use super::language::Language;
+use super::outline::{Outline, Symbol};
 
 const MAX_SIGNATURE_CHARACTERS: usize = 400;
 const MAX_VALUE_CHARACTERS: usize = 120;

@@ -1,10 +1,11 @@
 //! The description of a language. Each has one, in its place under `languages`.
 
+use base::text::Span;
+
 use super::builder::Builder;
 use super::names::rules::NameRules;
 use super::outline::{Outline, SyntaxError};
 use super::tree::{Grammar, Rules};
-use base::text::Span;
 
 /// Languages whose files can use each other's names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -168,6 +169,11 @@ impl Spec {
             self.family,
             Family::Stylesheet | Family::GraphQl | Family::Prisma | Family::Protobuf | Family::Document
         )
+    }
+
+    /// It writes the paths of files with no quotes.
+    pub fn has_bare_paths(&self) -> bool {
+        matches!(self.family, Family::Stylesheet | Family::Shell | Family::PowerShell | Family::Make | Family::Docker)
     }
 
     pub fn is_keyword(&self, word: &str) -> bool {

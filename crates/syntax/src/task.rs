@@ -1,13 +1,13 @@
 //! Every piece of work that runs a parser on users' text. A grammar's C scanner can abort or spin, and oxc can
 //! overflow its stack, so the server sends these to a helper process.
 
+use base::text::Span;
 use serde::{Deserialize, Serialize};
 
 use super::language::Language;
-use super::masking::with_line_feeds;
+use super::languages::javascript::aliases::import_aliases;
 use super::structural::{CodePattern, are_nodes};
 use super::{outliner, shell};
-use base::text::Span;
 
 #[derive(Serialize, Deserialize)]
 pub enum Task {
@@ -16,9 +16,11 @@ pub enum Task {
         language: Language,
         around: Option<Vec<usize>>,
     },
-    Names {
+    Facts {
         language: Language,
     },
+    /// The text is a bundler's config.
+    ImportAliases,
     /// The text is a code pattern.
     CheckPattern {
         language: Language,
@@ -39,23 +41,22 @@ pub enum Task {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Request<'a> {
+pub struct ParseJob<'a> {
     pub task: Task,
     pub text: &'a str,
 }
 
-/// Takes a serialised [`Request`], and gives its serialised result. `None` if it is not one.
+/// Takes a serialised [`ParseJob`], and gives its serialised result. `None` if it is not one.
 pub fn perform(request: &[u8]) -> Option<Vec<u8>> {
-    let (Request { task, text }, document) = postcard::take_from_bytes(request).ok()?;
+    let (ParseJob { task, text }, document) = postcard::take_from_bytes(request).ok()?;
     match task {
         Task::Outline { language, around } => {
             let partial = around.and_then(|hits| outliner::outline_around(language, text, &hits));
             let is_partial = partial.is_some();
             postcard::to_stdvec(&(partial.unwrap_or_else(|| outliner::outline(language, text)), is_partial))
         }
-        Task::Names { language } => {
-            postcard::to_stdvec(&(language.names.read)(&with_line_feeds(text)).unwrap_or_default())
-        }
+        Task::Facts { language } => postcard::to_stdvec(&outliner::facts(language, text)),
+        Task::ImportAliases => postcard::to_stdvec(&import_aliases(text)),
         Task::CheckPattern { language } => postcard::to_stdvec(&CodePattern::new(text, language).is_some()),
         Task::Match { language, pattern } => postcard::to_stdvec(&CodePattern::new(&pattern, language)?.find(text)),
         Task::AreNodes { language, spans } => postcard::to_stdvec(&are_nodes(language, text, &spans)?),

@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use base::text::Span;
+use base::text::reply::shorten;
 use parking_lot::Mutex;
 use tree_sitter::{Node, Parser, Point, Range, Tree};
 
 use super::builder::{Builder, Draft};
 use super::outline::Kind;
 use super::recovery::layout::Layout;
-use base::text::Span;
-use base::text::reply::shorten;
 
 const NAME_KINDS: [&str; 4] = ["identifier", "name", "type_identifier", "simple_identifier"];
 

@@ -1,9 +1,10 @@
 //! Which lines must not be indented differently, because their leading space is part of a string.
 
+use base::text::Span;
+
 use super::language::Language;
 use super::outline::{Outline, Spans};
 use super::scanner::heredocs;
-use base::text::Span;
 
 /// Heredocs, and strings that span lines. A line is verbatim if the line break before it is in one of these.
 pub fn strings(language: Language, outline: &Outline, text: &str) -> Spans {

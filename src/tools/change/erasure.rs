@@ -2,9 +2,6 @@
 
 use std::collections::HashSet;
 
-use super::transaction::Change;
-use crate::session::sights::Mark;
-use crate::session::views::LineRange;
 use base::error::{Code, Error, Result, fail};
 use base::text::lines::{Lines, is_blank};
 use base::text::reply::{counted, listed, shorten};
@@ -13,6 +10,10 @@ use edit::diff::Diff;
 use edit::slips::{self, Slip};
 use store::commit::workspace_edit::Rewrite;
 use store::fs::paths::Resolved;
+
+use super::transaction::Change;
+use crate::session::sights::Mark;
+use crate::session::views::LineRange;
 
 const MAX_SHOWN_LINES: usize = 30;
 const MAX_LINE_CHARACTERS: usize = 200;

@@ -1,5 +1,6 @@
 //! What every tool that changes files shares: wait for its turn, plan, commit, report.
 
+mod doubts;
 mod erasure;
 mod report;
 mod stale;
@@ -7,6 +8,7 @@ mod syntax_errors;
 mod transaction;
 mod type_errors;
 
+pub use doubts::Refactoring;
 pub use erasure::Replaced;
 pub use report::{Action, Changed};
 pub use transaction::{Change, refuse_everything};

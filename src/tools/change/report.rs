@@ -1,20 +1,19 @@
 //! The reply to a change: the line delta, a short diff, the undo id, and any new syntax error.
 
-use super::syntax_errors::{NewError, SYNTAX_TIME, new_errors};
-use crate::session::sights::Origin;
-
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use super::type_errors::caused_by;
-use crate::reply::{Reply, marked};
-use crate::session::call::Call;
 use base::parallel;
 use base::text::reply::{counted, listed};
 use edit::diff::Diff;
 use lsp::diagnostics::Caused;
+use schemars::JsonSchema;
+use serde::Serialize;
 use store::commit::record::Summary;
 use store::commit::workspace_edit::{Rewrite, WorkspaceEdit};
+
+use super::syntax_errors::{NewError, SYNTAX_TIME, new_errors};
+use super::type_errors::caused_by;
+use crate::reply::{Reply, marked};
+use crate::session::call::Call;
+use crate::session::sights::Origin;
 
 const MAX_SYNTAX_ERRORS: usize = 6;
 const MAX_TYPE_ERRORS: usize = 5;
@@ -68,9 +67,8 @@ impl ChangedFile {
 }
 
 impl Changed {
-    pub fn with_warning(mut self, warning: Option<String>) -> Self {
-        self.remarks.splice(0..0, warning);
-        self
+    pub fn with_remarks(self, remarks: Vec<String>) -> Self {
+        Self { remarks, ..self }
     }
 }
 

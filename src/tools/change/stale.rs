@@ -1,12 +1,13 @@
 //! Catches line numbers that no longer mean what the client takes them to.
 
-use super::transaction::Change;
-use crate::session::shown::Shown;
 use base::error::{Result, fail};
 use base::text::lines::Lines;
 use edit::lines::Target;
 use store::commit::workspace_edit::modified;
 use store::fs::paths::Resolved;
+
+use super::transaction::Change;
+use crate::session::shown::Shown;
 
 impl Change<'_> {
     pub fn check_fresh(&self, path: &Resolved, lines: &Lines, target: Target) -> Result<()> {

@@ -1,14 +1,13 @@
 //! The syntax errors that an edit has introduced.
 
-use base::text::new_items::new_items;
 use std::time::Duration;
-
-use schemars::JsonSchema;
-use serde::Serialize;
 
 use base::deadline::Deadline;
 use base::text::lines::Lines;
+use base::text::new_items::new_items;
 use base::text::reply::shorten;
+use schemars::JsonSchema;
+use serde::Serialize;
 use store::commit::workspace_edit::Rewrite;
 use store::fs::read::MAX_PARSED_BYTES;
 use syntax::language::Language;

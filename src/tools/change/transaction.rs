@@ -1,10 +1,5 @@
 //! A call's way from its plan to the commit.
 
-use parking_lot::Mutex;
-
-use super::report::{Changed, Outcome};
-use crate::reply::Reply;
-use crate::session::call::Call;
 use base::error::{Code, Error, Result, fail};
 use base::text::encoding::TextEncoding;
 use base::text::lines::Lines;
@@ -12,8 +7,9 @@ use base::text::secrets;
 use edit::Edit;
 use edit::document::Document;
 use edit::lines::Target;
-use edit::replace::{Request, replace};
+use edit::replace::{TextReplacement, replace};
 use edit::strings::StringFinder;
+use parking_lot::Mutex;
 use store::commit::committer::Context;
 use store::commit::plan::Plan;
 use store::commit::workspace_edit::{Rewrite, WorkspaceEdit, read_for_edit};
@@ -22,6 +18,10 @@ use store::fs::scope::SearchScope;
 use store::fs::spelling::canonical;
 use syntax::language::Language;
 use syntax::notebook::is_notebook;
+
+use super::report::{Changed, Outcome};
+use crate::reply::Reply;
+use crate::session::call::Call;
 
 /// Ids of older changes still work, by name.
 const MAX_UNDOABLE: usize = 10_000;
@@ -188,7 +188,7 @@ impl<'a> Change<'a> {
         StringFinder::new(Language::for_file(path.real(), text), self.call.parser())
     }
 
-    pub fn replace(&self, path: &str, request: Request) -> Result<Reply<Changed>> {
+    pub fn replace(&self, path: &str, request: TextReplacement) -> Result<Reply<Changed>> {
         self.edit(path, |path, lines| {
             if let Some(line) = request.line {
                 self.check_fresh(path, lines, Target { first: line, last: Some(line) })?;

@@ -1,24 +1,20 @@
 //! The type errors that an edit has caused, for its reply.
 
-use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::session::call::Call;
-use crate::tools::place::context_of;
 use base::deadline::Deadline;
-use base::text::lines::Lines;
-use edit::diff::runs;
-use ide::rename::trial::revision;
+use ide::affected::by_rewrites;
+use ide::check::server::revision;
 use lsp::diagnostics::Caused;
 use lsp::pool::{Absence, Mode, Need};
 use lsp::server::Failure;
 use store::commit::workspace_edit::Rewrite;
-use syntax::language::Language;
-use syntax::outline::Kind;
+
+use crate::session::call::Call;
+use crate::tools::place::context_of;
 
 const CHECK_TIME: Duration = Duration::from_millis(900);
-const MAX_RARE_HOLDERS: usize = 8;
 const WARM_UP_TIME: Duration = Duration::from_secs(60);
 
 /// Starts a light server in the background, and has it load the project of `file`.
@@ -36,72 +32,11 @@ fn warm_up(call: &Call, file: &Path) {
     }
 }
 
-/// The names of the definitions that a rewrite touches. `None` if it touches code outside all, such as an import.
-fn touched_names(call: &Call, rewrite: &Rewrite, deadline: &Deadline) -> Option<BTreeSet<String>> {
-    let language = Language::for_path(rewrite.path.real())?;
-    let texts = [rewrite.before.as_ref().map_or("", |it| &it.text), &rewrite.after.text];
-    let lines = texts.map(Lines::new);
-    let [old, new] = [0, 1].map(|side| lines[side].range(1, lines[side].count()).collect::<Vec<_>>());
-    let changed: Vec<_> = runs(&old, &new).into_iter().filter(|run| !run.is_equal).collect();
-    let mut names = BTreeSet::new();
-    for side in [0, 1] {
-        let outline = call.workspace().index.outline(language, texts[side], None, deadline).ok()?;
-        for number in changed
-            .iter()
-            .flat_map(|run| if side == 0 { run.old.clone() } else { run.new.clone() })
-            .map(|index| index + 1)
-        {
-            let line = lines[side].line(number);
-            let offset = lines[side].start(number) + line.len() - line.trim_start().len();
-            let is_plain_import = outline.imports.contains(offset) && line.starts_with("import");
-            if line.trim().is_empty() || outline.comments.contains(offset) || is_plain_import {
-                continue;
-            }
-            let around: Vec<_> =
-                outline.around(offset).filter(|it| !outline.is_local(it) && it.kind != Kind::Module).collect();
-            around.first().filter(|it| it.name != "default")?;
-            names.extend(around.into_iter().map(|symbol| symbol.name.clone()));
-        }
-    }
-    Some(names)
-}
-
-/// The files that import the rewritten ones and name something that changed.
 fn affected(call: &Call, rewrites: &[&Rewrite], deadline: &Deadline) -> Option<Vec<PathBuf>> {
     let first = call.search(&[rewrites[0].path.real().display().to_string()], None).ok()?;
     let context = context_of(call, &first.scope).ok()?;
     let search = context.quiet(deadline);
-    let analyzer = call.analyzer(&search, deadline.clone());
-    let (mut found, mut by_name) = (vec![], vec![]);
-    for rewrite in rewrites.iter().filter(|rewrite| rewrite.before.is_some()) {
-        let names = touched_names(call, rewrite, deadline);
-        let holders = names.as_ref().map(|names| {
-            names
-                .iter()
-                .flat_map(|name| {
-                    analyzer.files.holding(name).iter().map(|hit| hit.path.real().to_owned()).collect::<Vec<_>>()
-                })
-                .collect::<HashSet<_>>()
-        });
-        // A rare name is worth checking wherever it is: a type may reach a file that never imports it.
-        let rare = names
-            .iter()
-            .flatten()
-            .map(|name| analyzer.files.holding(name))
-            .filter(|holders| holders.len() <= MAX_RARE_HOLDERS);
-        by_name
-            .extend(rare.flat_map(|holders| holders.iter().map(|hit| hit.path.real().to_owned()).collect::<Vec<_>>()));
-        if holders.as_ref().is_none_or(|holders| holders.len() > 1) {
-            found.extend(
-                analyzer.dependents(rewrite.path.real(), |path| {
-                    holders.as_ref().is_none_or(|holders| holders.contains(path))
-                }),
-            );
-        }
-    }
-    let mut seen: HashSet<_> = rewrites.iter().map(|rewrite| rewrite.path.real().to_owned()).collect();
-    found.append(&mut by_name);
-    found.retain(|path| seen.insert(path.clone()));
+    let found = by_rewrites(&call.analyzer(&search, deadline.clone()), rewrites);
     (!deadline.is_over()).then_some(found)
 }
 

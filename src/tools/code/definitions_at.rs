@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
-use crate::session::call::Call;
-use crate::tools::place::{context_of, line_in_file};
 use base::error::Result;
 use base::text::lines::Lines;
 use base::text::reply::counted;
+use ide::select::{self, Pointed};
 use index::search::definitions::{Definition, Definitions};
 use index::source::{NoGrammar, Source};
 use semantics::analyzer::Analyzer;
-use semantics::select::Pointed;
 use semantics::value::Def;
 use syntax::names::model::Role;
 use syntax::outline::{Kind, Symbol};
 use syntax::query::Query;
+
+use crate::session::call::Call;
+use crate::tools::place::{context_of, line_in_file};
 
 /// The definitions of each name as it is used at `at`, and remarks.
 pub fn definitions_at(
@@ -31,9 +32,11 @@ pub fn definitions_at(
     for query in queries {
         // Where the trail ends inside a library, as at a C module, it is still known that the name is not the workspace's.
         let in_workspace = |error| {
-            call.analyzer(&search, call.deadline.clone()).definitions_at(&path, line, query).err().unwrap_or(error)
+            select::definitions_at(&call.analyzer(&search, call.deadline.clone()), &path, line, query)
+                .err()
+                .unwrap_or(error)
         };
-        match analyzer.definitions_at(&path, line, query).map_err(in_workspace)? {
+        match select::definitions_at(&analyzer, &path, line, query).map_err(in_workspace)? {
             Pointed::Module(file) => {
                 remarks.push(format!("'{}' is the module {}.", query.written, analyzer.file(file).path))
             }

@@ -1,21 +1,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use base::error::Result;
+use base::text::reply::{counted, listed};
+use ide::affected::with_dependents;
+use lsp::diagnostics::Problem;
+use lsp::pool::{Absence, Need};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use store::fs::read::open_file;
+use syntax::language::Language;
 
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::place::context_of;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::Result;
-use base::text::reply::{counted, listed};
-use lsp::diagnostics::Problem;
-use lsp::pool::{Absence, Need};
-use store::fs::read::open_file;
-use syntax::language::Language;
-
-const MAX_INDIRECT_FILES: usize = 40;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     about: About::new(
@@ -131,16 +130,7 @@ fn changed_and_dependents(call: &Call) -> Result<(Vec<PathBuf>, Vec<String>)> {
     let analyzer = call.analyzer(&context, call.deadline.share(0.3));
     let inside = |path: &PathBuf| if path.is_dir() { context.files_under(path) } else { vec![path.clone()] };
     let own: Vec<_> = changed.iter().flat_map(inside).filter(|path| is_source(call, path)).collect();
-    let (mut seen, own_count) = (own.iter().cloned().collect::<BTreeSet<_>>(), own.len());
-    let (mut all, mut next) = (own, 0);
-    // A type may pass through any number of files, so importers' importers count too, as far as they are few.
-    while next < own_count || next < all.len() && all.len() < MAX_INDIRECT_FILES {
-        let found = analyzer.dependents(&all[next], |_| true).into_iter().chain(analyzer.users_of_globals(&all[next]));
-        all.extend(found.filter(|path| seen.insert(path.clone())));
-        next += 1;
-    }
-    let is_whole = next == all.len() && !analyzer.files.deadline.is_over();
-    all.retain(|path| path.is_file());
+    let (all, is_whole) = with_dependents(&analyzer, own);
     Ok((
         all,
         Vec::from_iter((!is_whole).then(|| {

@@ -1,20 +1,20 @@
 //! Lays definitions out in one reply: as many whole ones as fit, and the start of those that do not.
 
-use crate::reply::{Reply, marked};
-use crate::session::shown::Shown;
 use std::collections::{HashMap, HashSet};
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use crate::session::call::Call;
-use crate::session::views::LineRange;
 use base::text::lines::Lines;
 use base::text::reply::{header, leading_lines, length, listed, prefix};
 use index::search::definitions::{Definition, Definitions};
 use index::source::Source;
+use schemars::JsonSchema;
+use serde::Serialize;
 use syntax::optimize::optimize;
 use syntax::outline::{Kind, Symbol};
+
+use crate::reply::{Reply, marked};
+use crate::session::call::Call;
+use crate::session::shown::Shown;
+use crate::session::views::LineRange;
 
 /// A start shorter than this is not worth showing.
 const MIN_PART_CHARACTERS: usize = 200;

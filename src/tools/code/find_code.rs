@@ -1,27 +1,26 @@
-use crate::session::shown::Shown;
-use crate::tools::definition::{Alias, alias};
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::{Habit, habit};
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::reply::Reply;
-use crate::session::call::Call;
-use crate::tools::arguments::at_least;
-use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use base::text::lines::Lines;
 use base::text::reply::{counted, header, length, shorten};
-use base::text::terms::{Splitter, identifiers};
-use index::catalog::Entry;
-use index::search::relevance::corpus::{gather, shared_ending};
+use index::catalog::Definition;
+use index::search::relevance::corpus::gather;
+use index::search::relevance::passage::{MAX_LINE_CHARACTERS, best_lines};
 use index::search::relevance::question::Question;
 use index::search::relevance::score::rank;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use store::fs::read::read_found;
 use syntax::outline::Kind;
+
+use crate::reply::Reply;
+use crate::session::call::Call;
+use crate::session::shown::Shown;
+use crate::tools::arguments::at_least;
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::{Habit, habit};
+use crate::tools::{About, Effect, ToolDefinition};
 
 const RANKING_CAVEAT: &str = "Ranked by shared words, so the answer may be none of these.";
 const DEFAULT_LIMIT: usize = 10;
@@ -29,8 +28,6 @@ const DEFAULT_LIMIT: usize = 10;
 const MAX_SHORT_LIMIT: usize = 20;
 const WITH_SOURCE: usize = 3;
 const MAX_QUERY_BYTES: usize = 40_000;
-const NEAR_NAMED_LINES: usize = 8;
-const MAX_LINE_CHARACTERS: usize = 160;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     about: About {
@@ -113,8 +110,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         let room =
             if index < with_source { reply.room().saturating_sub(kept_for_rows) / (with_source - index) } else { 0 };
         if room > 400 && entry.end_line <= lines.count() {
-            let shown =
-                telling_lines(&question, path.shown(), &lines, entry, room - length(path.shown()).min(200) - 100);
+            let shown = best_lines(&question, path.shown(), &lines, entry, room - length(path.shown()).min(200) - 100);
             reply.row(header(entry.start_line, entry.end_line, path.shown()));
             reply.row(excerpt(&lines, entry, &shown));
             reply.shown.push(Shown::of(path, &text).whole(shown));
@@ -131,7 +127,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
                 break;
             }
         }
-        let Entry { kind, start_line, end_line, .. } = **entry;
+        let Definition { kind, start_line, end_line, .. } = **entry;
         results.push(Found {
             path: path.to_string(),
             name: entry.name.to_string(),
@@ -156,50 +152,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     Ok(reply.with(Output { results, remarks }))
 }
 
-/// All of a definition that fits. Otherwise its first line, and the run of lines with most of the question's words,
-/// or around a line that the question names.
-fn telling_lines(
-    question: &Question,
-    path: &str,
-    lines: &Lines,
-    entry: &Entry,
-    room: usize,
-) -> Vec<RangeInclusive<usize>> {
-    let size = |number: usize| length(lines.line(number)).min(MAX_LINE_CHARACTERS) + 2;
-    let all = entry.start_line..=entry.end_line;
-    if all.clone().map(size).sum::<usize>() <= room {
-        return vec![all];
-    }
-    let (asked, mut splitter) =
-        (question.concepts.iter().map(|it| it.forms[0].0).collect::<HashSet<_>>(), Splitter::default());
-    let named: Vec<_> =
-        question.places.iter().filter(|it| shared_ending(&it.path, path) > 0).filter_map(|it| it.line).collect();
-    let mut worth = |number: usize| {
-        let nearness: usize = named.iter().map(|line| NEAR_NAMED_LINES.saturating_sub(line.abs_diff(number))).sum();
-        let terms = identifiers(lines.line(number)).flat_map(|(_, it)| splitter.terms(it).to_vec());
-        terms.filter(|term| asked.contains(term)).collect::<HashSet<_>>().len().pow(2) + 100 * nearness
-    };
-    let worths: Vec<_> = all.clone().map(&mut worth).collect();
-    let (mut first, mut used, mut sum, mut best) = (entry.start_line, size(entry.line) + 80, 0, None);
-    for last in all {
-        (used, sum) = (used + size(last), sum + worths[last - entry.start_line]);
-        while used > room && first < last {
-            (used, sum, first) = (used - size(first), sum - worths[first - entry.start_line], first + 1);
-        }
-        // Of equal runs, a fuller one is better, and then one that holds the definition's head.
-        let merit = (sum + usize::from((first..=last).contains(&entry.line)) * 2, last - first);
-        if best.as_ref().is_none_or(|(known, _)| merit > *known) {
-            best = Some((merit, first..=last));
-        }
-    }
-    let run = best.map_or(entry.line..=entry.line, |(_, run)| run);
-    let mut runs: Vec<_> =
-        (!run.contains(&entry.line)).then_some(entry.line..=entry.line).into_iter().chain([run]).collect();
-    runs.sort_by_key(|run| *run.start());
-    runs
-}
-
-fn excerpt(lines: &Lines, entry: &Entry, shown: &[RangeInclusive<usize>]) -> String {
+fn excerpt(lines: &Lines, entry: &Definition, shown: &[RangeInclusive<usize>]) -> String {
     let (mut rows, mut next) = (vec![], entry.start_line);
     let gap = |from: usize, to: usize| (from < to).then(|| format!("--- Lines {from}-{} left out.", to - 1));
     for run in shown {

@@ -1,40 +1,38 @@
-use crate::session::shown::Shown;
-use crate::tools::definition::{Alias, alias};
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::Meaning::Unclear;
-use crate::tools::habits::{Habit, habit};
 use std::cell::LazyCell;
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::reference_rows::{Reference, Rows};
-use crate::reply::Reply;
-use crate::session::call::Call;
-use crate::tools::arguments::at_least;
-use crate::tools::place::{context_of, line_in_file};
-use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use base::text::lines::Lines;
 use base::text::reply::{counted, listed};
-use base::text::words::Needle;
-use index::search::references;
-use index::search::scan::Search;
+use ide::references::{Subject, each_use};
+use ide::select::{candidates, choose, entity_at, word_of};
 use index::source::{NoGrammar, Source};
+use schemars::JsonSchema;
 use semantics::analyzer::Analyzer;
 use semantics::entity::Entity;
+use semantics::files::File;
 use semantics::occurrences::{Occurrence, Verdict};
-use semantics::select::word_of;
 use semantics::value::FileId;
+use serde::{Deserialize, Serialize};
 use store::fs::scope::SearchScope;
 use syntax::language::Language;
 use syntax::query::Query;
 use syntax::references::Usage;
 
+use super::reference_rows::{Reference, Rows};
+use crate::reply::Reply;
+use crate::session::call::Call;
+use crate::session::shown::Shown;
+use crate::tools::arguments::at_least;
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::{Same, Unclear};
+use crate::tools::habits::{Habit, habit};
+use crate::tools::place::{context_of, line_in_file};
+use crate::tools::{About, Effect, ToolDefinition};
+
 const ANALYSIS_TIME: Duration = Duration::from_secs(35);
 /// For a name that so few files hold, all are read first, so that an unknown receiver can be settled.
-const FEW_HOLDERS: usize = 40;
+const FEW_FILES: usize = 40;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     about: About {
@@ -90,6 +88,20 @@ struct Findings {
     broken: Vec<String>,
 }
 
+impl Findings {
+    /// A parser that knows the whole language has no errors but real ones.
+    fn note_if_broken(&mut self, file: &File) {
+        let has_errors = file.language.parse_cost == 1 && !file.outline.errors.is_empty();
+        if file.language.names.reads_names() && (has_errors || !file.names.is_read()) {
+            self.broken.push(file.path.to_string());
+        }
+    }
+}
+
+fn source_of(file: &File) -> Source {
+    Source { path: file.path.clone(), text: file.text.clone(), language: file.language, outline: file.outline.clone() }
+}
+
 fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     let query = Query::new(&input.symbol)?;
     if query.has_wildcard() || word_of(&query).is_empty() {
@@ -102,23 +114,23 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     search.scope.only_file().map(|file| call.source(file, NoGrammar::MatchBraces)).transpose()?;
     let context = context_of(call, &search.scope)?;
     let analyzer = call.analyzer(&context, call.deadline.within(ANALYSIS_TIME));
-    if analyzer.files.holding(word_of(&query)).len() <= FEW_HOLDERS {
-        analyzer.files.read_every_holder_of(word_of(&query));
+    if analyzer.files_containing(word_of(&query)).len() <= FEW_FILES {
+        analyzer.read_every_file_containing(word_of(&query));
     }
 
     let mut reply = Reply::new(call);
     let mut rows = Rows::new(offset, reply.room());
     let chosen = match at {
-        Some((path, line)) => Some((analyzer.entity_at(&path, line, &query)?, true)),
-        None => choose(&analyzer, &search.scope, &query),
+        Some((path, line)) => Some((entity_at(&analyzer, &path, line, &query)?, true)),
+        None => likeliest(&analyzer, &search.scope, &query),
     };
     let chosen = chosen.map(|(entity, is_only)| {
         (if is_only { analyzer.without_lookalikes(analyzer.with_shorthands(entity)) } else { entity }, is_only)
     });
     let Findings { mut remarks, unparsed, broken } = match &chosen {
         Some((entity, true)) => of_symbol(&analyzer, &search.scope, entity, &mut rows),
-        Some((main, false)) => by_name(&search, query.bare_name(), Some((&analyzer, main)), &mut rows),
-        None => by_name(&search, query.bare_name(), None, &mut rows),
+        Some((main, false)) => by_name(&analyzer, &search.scope, query.bare_name(), Some(main), &mut rows),
+        None => by_name(&analyzer, &search.scope, query.bare_name(), None, &mut rows),
     };
     let total = rows.total();
     let shown = reply.fill(rows.kept.into_iter().take(limit), Reference::row);
@@ -140,39 +152,34 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     if !broken.is_empty() {
         remarks.push(format!("Syntax errors may hide uses in {}.", listed(broken, 3)));
     }
-    remarks.extend(if matches!(chosen, Some((_, true))) { context.remarks() } else { search.remarks() });
+    remarks.extend(search.remarks().into_iter().chain(context.remarks()));
     reply.notes(remarks);
     let remarks = reply.remarks();
     Ok(reply.with(Output { references: shown, total, remarks }))
 }
 
 /// The likeliest symbol of that name, and whether it is the only one. Those in `scope` hide the others.
-fn choose(analyzer: &Analyzer, scope: &SearchScope, query: &Query) -> Option<(Entity, bool)> {
-    let mut found = analyzer.candidates(query, |path| scope.covers(path));
+fn likeliest(analyzer: &Analyzer, scope: &SearchScope, query: &Query) -> Option<(Entity, bool)> {
+    let mut found = candidates(analyzer, query, |path| scope.covers(path));
     // A bare name that is defined only outside the scope may as well be a local or a library's inside it.
     let is_sure = !found.is_empty() || query.parts().count() > 1;
     if found.is_empty() {
-        found = analyzer.candidates(query, |path| !scope.covers(path));
+        found = candidates(analyzer, query, |path| !scope.covers(path));
     }
-    let main = found.first()?;
-    let entity = analyzer.entity_of(main, &found).filter(|entity| !entity.declarations.is_empty())?;
-    let is_only = is_sure && found.iter().all(|other| analyzer.is_part_of(other, &entity, main));
-    Some((entity, is_only))
+    let choice = choose(analyzer, found).filter(|choice| !choice.entity.declarations.is_empty())?;
+    Some((choice.entity, is_sure && choice.others.is_empty()))
 }
 
 /// Its own uses, then the unknown ones.
 fn of_symbol(analyzer: &Analyzer, scope: &SearchScope, entity: &Entity, rows: &mut Rows) -> Findings {
     let (mut findings, mut unknown, mut others) = (Findings::default(), vec![], 0);
     let offer = |rows: &mut Rows, id: FileId, found: &[Occurrence]| {
-        let Some(first) = found.first() else { return };
+        if found.is_empty() {
+            return;
+        }
         let file = analyzer.file(id);
         let lines = Lines::new(&file.text);
-        let source = LazyCell::new(|| {
-            let word = |it: &Occurrence| &file.text[it.span.clone()];
-            let needle = found.iter().all(|it| word(it) == word(first)).then(|| Needle::for_name(word(first)));
-            let outline = analyzer.files.search.outline(file.language, &file.text, needle.as_ref()).unwrap_or_default();
-            Source { path: file.path.clone(), text: file.text.clone(), language: file.language, outline }
-        });
+        let source = LazyCell::new(|| source_of(file));
         for occurrence in found {
             rows.offer(&file.path, &lines, occurrence.span.start, || {
                 let mut reference = Reference::new(&source, &lines, &occurrence.span);
@@ -185,8 +192,9 @@ fn of_symbol(analyzer: &Analyzer, scope: &SearchScope, entity: &Entity, rows: &m
             });
         }
     };
-    findings.unparsed = analyzer.each_use(
-        entity,
+    findings.unparsed = each_use(
+        analyzer,
+        Subject::Symbol(entity),
         |path| scope.covers(path),
         |file, found| {
             let with =
@@ -196,7 +204,7 @@ fn of_symbol(analyzer: &Analyzer, scope: &SearchScope, entity: &Entity, rows: &m
             unknown.extend(
                 with(Verdict::Unknown).into_iter().map(|it| (analyzer.unlikelihood(entity, file, &it.span), file, it)),
             );
-            findings.broken.extend((!analyzer.names(file).is_read()).then(|| analyzer.file(file).path.to_string()));
+            findings.note_if_broken(analyzer.file(file));
             rows.has_room()
         },
     );
@@ -215,7 +223,7 @@ fn of_symbol(analyzer: &Analyzer, scope: &SearchScope, entity: &Entity, rows: &m
     if others > 0 {
         findings.remarks.push(format!("Not listed: {} of other symbols of that name.", counted(others, "use")));
     }
-    let holders = analyzer.files.holding(&entity.name);
+    let holders = analyzer.files_containing(&entity.name);
     let is_foreign = |language: Language| language.family != analyzer.family(entity.file);
     let foreign: Vec<_> =
         holders.iter().filter(|hit| hit.language.is_some_and(is_foreign) && scope.covers(&hit.path)).collect();
@@ -229,34 +237,34 @@ fn of_symbol(analyzer: &Analyzer, scope: &SearchScope, entity: &Entity, rows: &m
 }
 
 /// Every use of a name that has no definition here, or several. Those that are not `main`'s are marked.
-fn by_name(search: &Search, name: &str, main: Option<(&Analyzer, &Entity)>, rows: &mut Rows) -> Findings {
+fn by_name(analyzer: &Analyzer, scope: &SearchScope, name: &str, main: Option<&Entity>, rows: &mut Rows) -> Findings {
     let mut findings = Findings::default();
-    findings.unparsed = references::each_file(search, name, |file| {
-        let (source, lines) = (&file.source, Lines::new(&file.source.text));
-        let judged = LazyCell::new(|| {
-            let (analyzer, entity) = main?;
-            let id = analyzer.files.load(source.path.real()).filter(|&id| analyzer.names(id).is_read())?;
-            Some((analyzer, id, analyzer.occurrences(entity, id, &entity.name)))
-        });
-        for span in &file.found {
-            rows.offer(&source.path, &lines, span.start, || {
-                let mut reference = Reference::new(source, &lines, span);
-                if let Some((analyzer, id, all)) = &*judged
-                    && all.iter().any(|it| it.span.end == span.end && it.verdict() != Verdict::Own)
-                {
-                    reference.other_definition = analyzer.origin(*id, span.end - 1);
-                    reference.unknown = reference.other_definition.is_none().then_some(true);
-                }
-                reference
+    findings.unparsed = each_use(
+        analyzer,
+        Subject::Spelling(name),
+        |path| scope.covers(path),
+        |id, found| {
+            let file = analyzer.file(id);
+            let (source, lines) = (LazyCell::new(|| source_of(file)), Lines::new(&file.text));
+            let judged = LazyCell::new(|| {
+                main.filter(|_| file.names.is_read()).map(|entity| analyzer.occurrences(entity, id, &entity.name))
             });
-        }
-        if source.language.is_javascript() && !source.outline.errors.is_empty() {
-            findings.broken.push(source.path.to_string());
-        }
-        rows.has_room()
-    });
+            for Occurrence { span, .. } in &found {
+                rows.offer(&file.path, &lines, span.start, || {
+                    let mut reference = Reference::new(&source, &lines, span);
+                    if judged.iter().flatten().any(|it| it.span.end == span.end && it.verdict() != Verdict::Own) {
+                        reference.other_definition = analyzer.origin(id, span.end - 1);
+                        reference.unknown = reference.other_definition.is_none().then_some(true);
+                    }
+                    reference
+                });
+            }
+            findings.note_if_broken(file);
+            rows.has_room()
+        },
+    );
     findings.remarks.push(format!("{}, matched by name.", rows.summary(name)));
-    findings.remarks.extend(main.map(|(analyzer, entity)| {
+    findings.remarks.extend(main.map(|entity| {
         format!(
             "Uses marked [of …] belong to another definition than the one at {}. For one \
             symbol's uses, qualify the name or give at.",

@@ -1,17 +1,17 @@
 //! `structure` on a folder: lays the ranked files out within the reply limit.
 
-use crate::reply::Reply;
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use super::folder_purpose;
-use crate::session::call::Call;
 use base::error::Result;
 use base::text::reply::{counted, length, listed};
 use index::search::map::{self, MappedFile};
+use schemars::JsonSchema;
+use serde::Serialize;
 use store::fs::paths::Resolved;
+
+use super::folder_purpose;
+use crate::reply::Reply;
+use crate::session::call::Call;
 
 /// Symbols for each file: the first that lets every file fit, or else the last.
 const SYMBOLS_PER_FILE: [usize; 3] = [30, 12, 6];

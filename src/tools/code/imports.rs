@@ -1,3 +1,6 @@
+use base::error::Result;
+use base::text::lines::Lines;
+use index::source::NoGrammar;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -5,9 +8,6 @@ use super::overview::{Input, Overview};
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::Result;
-use base::text::lines::Lines;
-use index::source::NoGrammar;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     about: About::new(

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use ide::libraries::in_libraries;
+use index::search::definitions::{self, Definitions};
+use project::installed::{is_installed, package_of};
+use syntax::query::Query;
+
 use super::definitions_at::definition;
 use crate::session::call::Call;
-use index::search::definitions::{self, Definitions};
-use semantics::installed::{is_installed, package_of};
-use syntax::query::Query;
 
 const TIME: Duration = Duration::from_secs(4);
 const MAX_SEARCHED_PACKAGES: usize = 8;
@@ -19,7 +21,7 @@ pub fn find(call: &Call, query: &Query, limit: usize) -> Option<Definitions> {
     let search = workspace.quiet(&deadline);
     let mut analyzer = call.analyzer(&search, deadline.clone());
     analyzer.follows_libraries = true;
-    let (exact, packages) = analyzer.in_libraries(&parts);
+    let (exact, packages) = in_libraries(&analyzer, &parts);
     let best: Vec<_> = exact.iter().take(limit).filter_map(|&def| definition(call, &analyzer, def).ok()).collect();
     if !best.is_empty() {
         return Some(Definitions { best, total: exact.len() });

@@ -1,18 +1,18 @@
 //! What `structure`, `skeleton` and `imports` share: one file, shown as rows, a page at a time.
 
-use crate::reply::Reply;
-use crate::session::shown::Shown;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::session::call::Call;
-use crate::tools::arguments::at_least;
 use base::error::{Result, fail};
 use base::text::Span;
 use base::text::lines::Lines;
 use base::text::reply::length;
 use index::source::Source;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use syntax::outline::{Kind, Symbol};
+
+use crate::reply::Reply;
+use crate::session::call::Call;
+use crate::session::shown::Shown;
+use crate::tools::arguments::at_least;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {

@@ -1,8 +1,12 @@
-use crate::tools::definition::{Alias, alias};
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::{Habit, habit};
+use base::error::{Code, Error, Result, fail};
+use base::text::lines::Lines;
+use base::text::reply::{counted, enforce_limit};
+use index::search::definitions::{self, Definition, Definitions};
+use index::search::suggest;
+use index::source::{NoGrammar, Source};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use syntax::query::Query;
 
 use super::definitions_at::definitions_at;
 use super::excerpts::{self, Excerpt};
@@ -11,14 +15,10 @@ use super::related::{Edge, related};
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::{Habit, habit};
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::{Code, Error, Result, fail};
-use base::text::lines::Lines;
-use base::text::reply::{counted, enforce_limit};
-use index::search::definitions::{self, Definition, Definitions};
-use index::search::suggest;
-use index::source::{NoGrammar, Source};
-use syntax::query::Query;
 
 pub const DEFAULT_LIMIT: usize = 5;
 const MAX_RELATED: usize = 3;

@@ -2,13 +2,12 @@
 
 use std::collections::HashSet;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 use base::text::Span;
 use base::text::lines::Lines;
 use base::text::reply::{counted, length, shorten_around};
 use index::source::Source;
+use schemars::JsonSchema;
+use serde::Serialize;
 use store::fs::paths::Resolved;
 use syntax::outline::Kind;
 use syntax::references::{Usage, usage};

@@ -2,19 +2,19 @@
 
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use crate::session::call::Call;
-use crate::tools::place::context_of;
 use base::error::Result;
 use base::text::lines::Lines;
 use base::text::reply::{listed, shorten_around};
+use ide::related::{self, Caller, Related};
 use index::search::definitions::Definition;
+use schemars::JsonSchema;
 use semantics::analyzer::Analyzer;
-use semantics::related::{Caller, Related};
 use semantics::value::Def;
+use serde::Serialize;
 use syntax::outline::Symbol;
+
+use crate::session::call::Call;
+use crate::tools::place::context_of;
 
 const TIME: Duration = Duration::from_secs(12);
 const MAX_ROWS: usize = 12;
@@ -51,8 +51,8 @@ pub fn related(call: &Call, definition: &Definition) -> Result<(Vec<String>, Vec
         |other: &&Symbol| other.name == symbol.name && other.parent == symbol.parent && other.owner == symbol.owner;
     let overloads: Vec<_> =
         source.outline.symbols.iter().filter(is_overload).map(|it| it.declaration.clone()).collect();
-    let Some(Related { callers, callees, kin, tests, is_partial }) =
-        analyzer.files.load(source.path.real()).and_then(|file| analyzer.related(file, symbol, &overloads))
+    let Some(Related { callers, callees, overrides, tests, is_partial }) =
+        analyzer.load(source.path.real()).and_then(|file| related::related(analyzer, file, symbol, &overloads))
     else {
         return Ok((
             vec![format!("--- What is related to {of} is not known: the scopes of {} are not read.", source.path)],
@@ -68,7 +68,7 @@ pub fn related(call: &Call, definition: &Definition) -> Result<(Vec<String>, Vec
         ("It calls".to_owned(), of_defs(&callees, Relation::Callee)),
         (
             if symbol.kind.is_type() { "Subtypes" } else { "Overrides, or is overridden by" }.to_owned(),
-            of_defs(&kin, Relation::Override),
+            of_defs(&overrides, Relation::Override),
         ),
         ("Tests within three calls".to_owned(), of_uses(&tests, Relation::Test)),
     ];
@@ -84,7 +84,7 @@ pub fn related(call: &Call, definition: &Definition) -> Result<(Vec<String>, Vec
         rows.extend(texts.into_iter().take(MAX_ROWS));
         edges.extend(found);
     }
-    if is_partial || analyzer.files.deadline.is_over() {
+    if is_partial || analyzer.deadline.is_over() {
         rows.push("--- Not every file that may use it was read. find_references goes on.".to_owned());
     }
     Ok((rows, edges))

@@ -1,20 +1,3 @@
-use crate::session::shown::Shown;
-use crate::tools::definition::{Alias, alias};
-use crate::tools::habits::Meaning::Converted;
-use crate::tools::habits::Meaning::Ignored;
-use crate::tools::habits::Meaning::OnlyAs;
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::Meaning::Unclear;
-use crate::tools::habits::common::MATCHING;
-use crate::tools::habits::convert;
-use crate::tools::habits::{Habit, habit};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::reply::Reply;
-use crate::session::call::Call;
-use crate::tools::arguments::at_least;
-use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 use base::text::Span;
 use base::text::lines::Lines;
@@ -22,7 +5,19 @@ use base::text::pattern::Pattern;
 use base::text::reply::{counted, shorten};
 use index::search::grep::{self, Row};
 use index::search::{documents, near_matches, structural};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use store::fs::paths::Resolved;
+
+use crate::reply::Reply;
+use crate::session::call::Call;
+use crate::session::shown::Shown;
+use crate::tools::arguments::at_least;
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::{Converted, Ignored, OnlyAs, Same, Unclear};
+use crate::tools::habits::common::MATCHING;
+use crate::tools::habits::{Habit, convert, habit};
+use crate::tools::{About, Effect, ToolDefinition};
 
 const DEFAULT_LIMIT: usize = 100;
 const MAX_MATCH_LINES: usize = 8;
@@ -69,7 +64,7 @@ const HABITS: &[Habit] = &[
     habit(&["head_limit"], Converted(convert::head_limit)),
 ];
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, serde::Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
     #[default]

@@ -1,14 +1,14 @@
+use base::error::Result;
+use base::text::lines::Lines;
+use index::source::NoGrammar;
 use schemars::JsonSchema;
 use serde::Serialize;
+use syntax::skeleton::{doc_line, signature};
 
 use super::overview::{Input, Overview, SymbolRow};
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::Result;
-use base::text::lines::Lines;
-use index::source::NoGrammar;
-use syntax::skeleton::{doc_line, signature};
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     about: About::new(

@@ -1,18 +1,18 @@
-use crate::tools::definition::{Alias, alias};
+use base::error::Result;
+use base::text::lines::Lines;
+use index::source::NoGrammar;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use syntax::outline::Kind;
+use syntax::skeleton::signature;
 
 use super::folder_map::{self, FileEntry};
 use super::overview::{Overview, SymbolRow};
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
+use crate::tools::definition::{Alias, alias};
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::Result;
-use base::text::lines::Lines;
-use index::source::NoGrammar;
-use syntax::outline::Kind;
-use syntax::skeleton::signature;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     about: About {

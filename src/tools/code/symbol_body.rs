@@ -1,13 +1,13 @@
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::{Habit, habit};
+use base::error::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::read_symbol;
 use crate::reply::Reply;
 use crate::session::call::Call;
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::{Habit, habit};
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::Result;
 
 pub static TOOL: ToolDefinition<Input, read_symbol::Output> =
     ToolDefinition { about: About { habits: &[HABITS], ..About::new("symbol_body", Effect::Read, DESCRIPTION) }, run };

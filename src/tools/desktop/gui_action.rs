@@ -1,17 +1,17 @@
 use std::time::Duration;
 
+use base::deadline::Deadline;
+use base::error::{Code, Error, Result, fail};
+use base::text::reply::counted;
 use parking_lot::Mutex;
+use process::desktop::action::{Action, Button, Chord};
+use process::desktop::{self, Desktop};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::deadline::Deadline;
-use base::error::{Code, Error, Result, fail};
-use base::text::reply::counted;
-use process::desktop::action::{Action, Button, Chord};
-use process::desktop::{self, Desktop};
 
 /// Typing is paced, and more would not end within a call's time.
 const MAX_TYPED_CHARACTERS: usize = 3000;
@@ -48,7 +48,7 @@ enum Kind {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Request {
+struct Gesture {
     action: Kind,
     /// type: the text
     text: Option<String>,
@@ -67,7 +67,7 @@ struct Request {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
-    actions: Vec<Request>,
+    actions: Vec<Gesture>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -90,7 +90,7 @@ fn text_of(name: &str, text: Option<String>) -> Result<String> {
     }
 }
 
-fn steps_of(Request { action, text, key, x, y, button, amount, window }: Request) -> Result<Vec<Step>> {
+fn steps_of(Gesture { action, text, key, x, y, button, amount, window }: Gesture) -> Result<Vec<Step>> {
     let place = match (action, x, y) {
         (Kind::Move | Kind::Click | Kind::Scroll, Some(x @ 0..=MAX_COORDINATE), Some(y @ 0..=MAX_COORDINATE)) => {
             Some(Step::Do(Action::Move { x, y }))

@@ -1,12 +1,12 @@
+use base::error::Result;
+use process::desktop::apps;
+use process::desktop::backend::App;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::Result;
-use process::desktop::apps;
-use process::desktop::backend::App;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     about: About::new("launch_app", Effect::Run, "Start an installed desktop app, which lives on after this server."),

@@ -1,13 +1,13 @@
+use base::error::Result;
+use base::text::reply::{counted, shorten};
+use process::desktop::apps;
+use process::desktop::backend::App;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::Result;
-use base::text::reply::{counted, shorten};
-use process::desktop::apps;
-use process::desktop::backend::App;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     about: About::new(

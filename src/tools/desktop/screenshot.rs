@@ -1,20 +1,20 @@
 use std::io::Read;
 
+use base::error::{Result, fail};
 use image::ImageFormat;
+use process::desktop;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use crate::reply::Reply;
-use crate::session::call::Call;
-use crate::tools::change::{Action, Change};
-use crate::tools::{About, Effect, ToolDefinition};
-use base::error::{Result, fail};
-use process::desktop;
 use store::commit::path_state::PathState;
 use store::commit::plan::Plan;
 use store::fs::image::{Image, format};
 use store::fs::paths::Resolved;
 use store::fs::read::open_file;
+
+use crate::reply::Reply;
+use crate::session::call::Call;
+use crate::tools::change::{Action, Change};
+use crate::tools::{About, Effect, ToolDefinition};
 
 pub static TOOL: ToolDefinition<Input, Output> =
     ToolDefinition { about: About::new("screenshot", Effect::Change, "See the screen, as an image."), run };

@@ -1,23 +1,21 @@
-use super::search_replace;
-use crate::tools::definition::{Alias, alias};
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::is_same_name;
-use crate::tools::habits::{Habit, habit};
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use super::patched_files;
-use crate::reply::Reply;
-use crate::session::call::Call;
-use crate::tools::change::{Change, Changed};
-use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 use base::text::lines::Lines;
 use edit::blocks::{self, Block};
 use edit::document::Document;
 use edit::patch;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use store::commit::workspace_edit::Rewrite;
 use store::fs::paths::Resolved;
+
+use super::{patched_files, search_replace};
+use crate::reply::Reply;
+use crate::session::call::Call;
+use crate::tools::change::{Change, Changed};
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::{Habit, habit, is_same_name};
+use crate::tools::{About, Effect, ToolDefinition};
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     about: About {

@@ -1,15 +1,3 @@
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::{Habit, habit};
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use crate::reply::Reply;
-use crate::session::call::Call;
-use crate::tools::arguments::line_number;
-use crate::tools::change::{Change, Changed, Replaced};
-use crate::tools::code::not_found;
-use crate::tools::place::{context_of, refuse_installed};
-use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use base::text::encoding::TextEncoding;
 use base::text::lines::Lines;
@@ -18,13 +6,25 @@ use edit::diff::Diff;
 use edit::document::Document;
 use edit::lines::Target;
 use edit::symbol::{Action, Place};
-use ide::moves::definition::move_definition;
+use ide::moves::definition::move_definitions;
 use index::search::suggest;
 use index::source::{NoGrammar, Source};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use store::fs::read::MAX_PARSED_BYTES;
 use syntax::outline::Symbol;
 use syntax::query::{Fit, Query};
 use syntax::skeleton::signature;
+
+use crate::reply::Reply;
+use crate::session::call::Call;
+use crate::tools::arguments::line_number;
+use crate::tools::change::{Change, Changed, Refactoring, Replaced};
+use crate::tools::code::not_found;
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::{Habit, habit};
+use crate::tools::place::{context_of, is_project, refuse_installed};
+use crate::tools::{About, Effect, ToolDefinition};
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     about: About { habits: &[HABITS], ..About::new("edit_symbol", Effect::Change, DESCRIPTION) },
@@ -41,10 +41,10 @@ const HABITS: &[Habit] = &[
     habit(&["content", "new_text", "new_str", "new_string", "insert_text"], Same(&["text"])),
 ];
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Input {
     file_path: String,
-    /// A name, or Class.method
+    /// A name, or Class.method. For move, several with commas
     name: String,
     action: Action,
     text: Option<String>,
@@ -53,6 +53,8 @@ pub struct Input {
     dry_run: Option<bool>,
     /// For move: the file, new or not
     to: Option<String>,
+    /// For move: write what is certain, despite doubts
+    leave_rest: Option<bool>,
 }
 
 fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
@@ -61,7 +63,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
     let change = Change::of_sent_text(call, TOOL.about.name).dry_run(input.dry_run);
     match (input.action, input.to.as_deref().filter(|to| !to.is_empty())) {
         (Action::Move, Some(to)) if input.text.as_deref().is_none_or(str::is_empty) => {
-            return move_to(call, &change, &input.file_path, &query, to);
+            return move_to(call, &change.without_type_check(), &input, to);
         }
         (Action::Move, _) => {
             fail!(InvalidArgument, "move needs to, the file that gets the definition, and takes no text.")
@@ -94,30 +96,31 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
     })
 }
 
-fn move_to(call: &Call, change: &Change, from: &str, query: &Query, to: &str) -> Result<Reply<Changed>> {
-    let (from, to) = (call.resolve(from)?, call.resolve(to)?);
+fn move_to(call: &Call, change: &Change, input: &Input, to: &str) -> Result<Reply<Changed>> {
+    let (from, to) = (call.resolve(&input.file_path)?, call.resolve(to)?);
     refuse_installed(call, &from).and(refuse_installed(call, &to))?;
-    let context = || context_of(call, &call.search(&[from.real().display().to_string()], None)?.scope);
+    let folder = from.real().parent().filter(|folder| is_project(call, folder)).unwrap_or(from.real());
+    let paths = [folder, from.real()].map(|path| path.display().to_string());
+    let context = || context_of(call, &call.search(&paths, None)?.scope);
     change.wait_for(context()?.scope.tops().chain([&to]))?;
     change.apply(|remarks| {
-        let source = call.source(&from, NoGrammar::Refuse)?;
-        let found = candidates(&source, query)?;
-        let Some(symbol) = found.iter().find(|symbol| symbol.parent.is_none()) else {
-            fail!(
-                Unsupported,
-                "Only a top-level definition can move, and {} is inside another.",
-                source.outline.qualified_name(found[0])
-            );
-        };
+        let (source, mut names) = (call.source(&from, NoGrammar::Refuse)?, vec![]);
+        for name in input.name.split(',').map(str::trim).filter(|name| !name.is_empty()) {
+            let found = candidates(&source, &Query::new(name)?)?;
+            let Some(symbol) = found.iter().find(|symbol| symbol.parent.is_none()) else {
+                fail!(
+                    Unsupported,
+                    "Only a top-level definition can move, and {} is inside another.",
+                    source.outline.qualified_name(found[0])
+                );
+            };
+            if !names.contains(&symbol.name) {
+                names.push(symbol.name.clone());
+            }
+        }
         let search = context()?;
-        move_definition(
-            &call.analyzer(&search, call.deadline.clone()),
-            call.parser(),
-            &from,
-            &symbol.name,
-            &to,
-            remarks,
-        )
+        let plan = move_definitions(&call.analyzer(&search, call.deadline.clone()), &from, &names, &to)?;
+        Refactoring::new(TOOL.about.name, input).settle(plan, remarks)
     })
 }
 

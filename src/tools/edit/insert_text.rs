@@ -1,7 +1,5 @@
-use crate::tools::habits::Meaning::Converted;
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::convert;
-use crate::tools::habits::{Habit, habit};
+use base::error::{Result, fail};
+use edit::lines::{Target, put};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -9,9 +7,9 @@ use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::line_number;
 use crate::tools::change::{Change, Changed};
+use crate::tools::habits::Meaning::{Converted, Same};
+use crate::tools::habits::{Habit, convert, habit};
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::{Result, fail};
-use edit::lines::{Target, put};
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     about: About { habits: &[HABITS], ..About::new("insert_text", Effect::Change, DESCRIPTION) },

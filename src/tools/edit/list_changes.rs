@@ -1,5 +1,8 @@
+use base::error::Result;
+use base::text::reply::{counted, shorten};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use store::commit::record::Summary;
 
 use super::net_diff::{self, NetChange};
 use super::past_changes::{self, MAX_LISTED, Recent, id_in};
@@ -7,9 +10,6 @@ use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::Result;
-use base::text::reply::{counted, shorten};
-use store::commit::record::Summary;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     about: About::new(

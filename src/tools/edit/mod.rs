@@ -1,5 +1,6 @@
 //! Tools that edit text.
 
+mod change_signature;
 mod edit_block;
 mod edit_symbol;
 mod insert_text;
@@ -10,6 +11,7 @@ mod patched_files;
 mod rename_symbol;
 mod replace_in_files;
 mod search_replace;
+mod target;
 mod undo_edit;
 
 pub static TOOLS: &[&dyn super::Tool] = &[
@@ -19,6 +21,7 @@ pub static TOOLS: &[&dyn super::Tool] = &[
     &edit_symbol::TOOL,
     &replace_in_files::TOOL,
     &rename_symbol::TOOL,
+    &change_signature::TOOL,
     &undo_edit::TOOL,
     &list_changes::TOOL,
 ];

@@ -1,22 +1,23 @@
 //! What a series of changes comes to: one diff for each file, and the definitions that differ.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use crate::session::call::Call;
-use crate::tools::change::Action;
 use base::error::{Error, Result};
 use base::text::encoding::TextEncoding;
 use base::text::reply::{counted, listed};
 use edit::diff::Diff;
+use ide::affected::changed_definitions;
+use schemars::JsonSchema;
+use serde::Serialize;
 use store::commit::path_state::PathState;
 use store::commit::record::Record;
 use store::commit::rewind::{OthersChanges, Rewind};
 use store::fs::read::MAX_PARSED_BYTES;
 use syntax::language::Language;
+
+use crate::session::call::Call;
+use crate::tools::change::Action;
 
 const MAX_NAMES: usize = 30;
 
@@ -138,42 +139,11 @@ fn compare(call: &Call, path: &Path, before: &PathState, after: &PathState) -> N
         _ => change.diff = diff.rows(path, usize::MAX / 2),
     }
     let Some(language) = Language::for_file(path, &new) else { return change };
-    let Some((old, new)) = definitions(call, language, &old).zip(definitions(call, language, &new)) else {
+    let outline = |text| call.workspace().index.outline(language, text, None, &call.deadline).ok();
+    let Some((before, after)) = outline(&old).zip(outline(&new)) else {
         change.remarks.push("Its definitions were not compared: the parser failed or took too long.".to_owned());
         return change;
     };
-    // The members of a new or removed class go without saying.
-    let only_in = |one: &BTreeMap<String, String>, other: &BTreeMap<String, String>| {
-        let is_only = |name: &str| one.contains_key(name) && !other.contains_key(name);
-        let is_news = |name: &&String| is_only(name) && !name.rsplit_once('.').is_some_and(|(owner, _)| is_only(owner));
-        one.keys().filter(is_news).cloned().collect()
-    };
-    (change.added, change.removed) = (only_in(&new, &old), only_in(&old, &new));
-    change.changed = new
-        .iter()
-        .filter(|(name, text)| old.get(*name).is_some_and(|was| was != *text))
-        .map(|it| it.0.clone())
-        .collect();
+    [change.added, change.changed, change.removed] = changed_definitions([(&before, &old), (&after, &new)]);
     change
-}
-
-/// Each definition's own lines, without its members', so that a class is not changed by a change to its method.
-fn definitions(call: &Call, language: Language, text: &str) -> Option<BTreeMap<String, String>> {
-    let outline = call.workspace().index.outline(language, text, None, &call.deadline).ok()?;
-    let is_listed = |index: &usize| !outline.symbols[*index].is_minor && !outline.is_local(&outline.symbols[*index]);
-    let mut members = vec![vec![]; outline.symbols.len()];
-    for symbol in (0..members.len()).filter(is_listed).map(|index| &outline.symbols[index]) {
-        symbol.parent.into_iter().for_each(|parent| members[parent].push(symbol.full()));
-    }
-    let mut found = BTreeMap::<String, String>::new();
-    for index in (0..members.len()).filter(is_listed) {
-        let (symbol, mut own) = (&outline.symbols[index], String::new());
-        let (mut copied, end) = (symbol.full().start, symbol.full().end);
-        for member in members[index].iter().chain([&(end..end)]) {
-            own += text.get(copied..member.start).unwrap_or("").trim();
-            copied = copied.max(member.end);
-        }
-        found.entry(outline.qualified_name(symbol)).or_default().extend(own.lines());
-    }
-    Some(found)
 }

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
+use base::error::{Code, Error, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
-
-use crate::session::call::Call;
-use base::error::{Code, Error, Result};
 use store::commit::record::{Record, Summary};
 use store::commit::undo;
+
+use crate::session::call::Call;
 
 pub const MAX_LISTED: usize = 20;
 

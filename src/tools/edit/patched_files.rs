@@ -1,10 +1,5 @@
 //! Applies a patch's parts one after the other to drafts of their files, and makes one change of them all.
 
-use encoding_rs::UTF_8;
-
-use crate::reply::Reply;
-use crate::session::call::Call;
-use crate::tools::change::{Change, Changed};
 use base::error::{Error, Result, fail};
 use base::text::encoding::TextEncoding;
 use base::text::lines::{Lines, is_blank};
@@ -12,10 +7,15 @@ use edit::document::Document;
 use edit::patch::file_patch::{FilePatch, Operation};
 use edit::patch::hunk::Side;
 use edit::patch::place;
+use encoding_rs::UTF_8;
 use store::commit::plan::{check_writable, is_on_same_device};
 use store::commit::rights::Rights;
 use store::commit::workspace_edit::{Move, MoveMethod, Rewrite, WorkspaceEdit, read_for_edit};
 use store::fs::paths::Resolved;
+
+use crate::reply::Reply;
+use crate::session::call::Call;
+use crate::tools::change::{Change, Changed};
 
 /// A file as the parts so far leave it.
 #[derive(Default)]

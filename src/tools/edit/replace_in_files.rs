@@ -1,22 +1,20 @@
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::common::MATCHING;
-use crate::tools::habits::common::NEW;
-use crate::tools::habits::common::OLD;
-use crate::tools::habits::{Habit, habit};
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use crate::reply::Reply;
-use crate::session::call::Call;
-use crate::tools::arguments::at_least;
-use crate::tools::change::{Change, Changed, refuse_everything};
-use crate::tools::code::Mode;
-use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Code, Error, Result};
 use base::text::pattern::Pattern;
 use base::text::reply::{counted, listed};
 use edit::template::RegexTemplate;
 use ide::replace::{Replacement, by_syntax, by_text};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::reply::Reply;
+use crate::session::call::Call;
+use crate::tools::arguments::at_least;
+use crate::tools::change::{Change, Changed, Refactoring, refuse_everything};
+use crate::tools::code::Mode;
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::common::{MATCHING, NEW, OLD};
+use crate::tools::habits::{Habit, habit};
+use crate::tools::{About, Effect, ToolDefinition};
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     about: About {
@@ -29,7 +27,7 @@ pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
 };
 
 const DESCRIPTION: &str = "Replace search_code's matches in many files, all or nothing. With mode ast, pad($A, $B) → \
-        pad($B, $A) changes a function's callers, and no comment or string.";
+        pad($B, $A) changes code of that shape, and no comment or string.";
 
 #[rustfmt::skip]
 const HABITS: &[Habit] = &[
@@ -37,7 +35,7 @@ const HABITS: &[Habit] = &[
     habit(NEW, Same(&["replacement"])),
 ];
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Input {
     pattern: String,
     /// May use $1 in regex mode, $NAME in ast mode
@@ -50,6 +48,8 @@ pub struct Input {
     dry_run: Option<bool>,
     /// Even past the undo history's limit
     force: Option<bool>,
+    /// In ast mode: write what is certain, despite doubts
+    leave_rest: Option<bool>,
 }
 
 fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
@@ -62,7 +62,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
     change.apply(|remarks| {
         let search = search()?;
         let force = input.force == Some(true);
-        let Replacement { edit, counts, has_left_some } = match input.mode.unwrap_or_default() {
+        let Replacement { plan, counts } = match input.mode.unwrap_or_default() {
             Mode::Ast => by_syntax(&search, &input.pattern, &input.replacement)?,
             Mode::Regex => {
                 let pattern = Pattern::regex(&input.pattern, false)?;
@@ -76,6 +76,8 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
             )?,
         };
         search.require_complete()?;
+        let has_left_some = !plan.doubts.is_empty();
+        let edit = Refactoring::new(TOOL.about.name, &input).settle(plan, remarks)?;
         let count: usize = counts.iter().sum();
         let refuse = |code, message| Err(search.remarks().iter().fold(Error::new(code, message), Error::remark));
         if let Some(expected) = expected.filter(|expected| *expected != count) {

@@ -1,21 +1,20 @@
-use crate::tools::definition::{Alias, alias};
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::common::NEW;
-use crate::tools::habits::common::OLD;
-use crate::tools::habits::{Habit, habit};
+use base::error::{Error, Result, fail};
+use base::text::lines::Lines;
+use edit::replace::{Several, TextReplacement, replace};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use store::commit::workspace_edit::Rewrite;
+use store::fs::paths::Resolved;
 
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::{at_least, line_number};
 use crate::tools::change::{Change, Changed};
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::common::{NEW, OLD};
+use crate::tools::habits::{Habit, habit};
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::{Error, Result, fail};
-use base::text::lines::Lines;
-use edit::replace::{Request, Several, replace};
-use store::commit::workspace_edit::Rewrite;
-use store::fs::paths::Resolved;
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     about: About {
@@ -92,7 +91,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
     match (&input.old_string, &input.new_string, edits) {
         (Some(old), Some(new), None) => {
             let exactly = input.expected_count.map(|_| at_least("expected_count", input.expected_count, 1, 1));
-            let request = Request {
+            let request = TextReplacement {
                 old,
                 new,
                 several: exactly.transpose()?.map_or(several(input.allow_multiple_matches), Several::Exactly),
@@ -121,7 +120,7 @@ fn in_order(change: &Change, path: &Resolved, edits: &[Replacement], all: Option
         let before = change.read(path)?;
         let mut after = before.clone();
         for (number, edit) in (1..).zip(edits) {
-            let request = Request {
+            let request = TextReplacement {
                 old: &edit.old_string,
                 new: &edit.new_string,
                 several: several(edit.allow_multiple_matches.or(all)),

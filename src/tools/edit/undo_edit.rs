@@ -1,22 +1,22 @@
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::{Habit, habit};
 use std::collections::{BTreeSet, HashSet};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::past_changes::{self, MAX_LISTED, Recent, history, id_in, recent};
-use crate::reply::Reply;
-use crate::session::call::Call;
-use crate::tools::change::{Action, Change, Changed};
-use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Code, Error, Result, fail};
 use base::text::reply::{counted, listed};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use store::commit::rewind::OthersChanges;
 use store::commit::step::Step;
 use store::commit::undo;
 use store::commit::workspace_edit::Rewrite;
 use store::fs::read::{MAX_PARSED_BYTES, read_document};
+
+use super::past_changes::{self, MAX_LISTED, Recent, history, id_in, recent};
+use crate::reply::Reply;
+use crate::session::call::Call;
+use crate::tools::change::{Action, Change, Changed};
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::{Habit, habit};
+use crate::tools::{About, Effect, ToolDefinition};
 
 /// Line numbers are carried through an undo of this many files; past it, they count as stale.
 const MAX_TRACKED_FILES: usize = 50;

@@ -1,17 +1,17 @@
 //! A page of a notebook: its cells, with the start of each one's output. Outputs are remarks, and have no line numbers.
 
-use crate::reply::Reply;
-use base64::Engine;
-use serde_json::Value;
-
-use super::page::{Content, Request, of_text};
-use crate::session::call::Call;
 use base::error::Result;
 use base::text::reply::{counted, length, shorten};
+use base64::Engine;
 use edit::notebook::Notebook;
+use serde_json::Value;
 use store::fs::image::{self, Image};
 use store::fs::paths::Resolved;
 use syntax::notebook::marker;
+
+use super::page::{Content, PageRequest, of_text};
+use crate::reply::Reply;
+use crate::session::call::Call;
 
 const MAX_OUTPUT_LINES: usize = 12;
 const MAX_OUTPUT_LINE_CHARACTERS: usize = 160;
@@ -58,7 +58,7 @@ pub fn read(
     notebook: &Notebook,
     text: &str,
     blank: Content,
-    request: Request,
+    request: PageRequest,
 ) -> Result<Reply<Content>> {
     let mut outputs = vec![];
     for cell in &notebook.cells {
@@ -77,7 +77,7 @@ pub fn read(
         used <= request.room
     };
     let count = text.split('\n').zip(&outputs).skip(first).take(wanted).take_while(fits).count();
-    let mut reply = of_text(call, text, Request { lines: Some(count.max(1)), ..request }, blank)?;
+    let mut reply = of_text(call, text, PageRequest { lines: Some(count.max(1)), ..request }, blank)?;
 
     let shown = &outputs[first..first + count];
     reply.rows_mut().iter_mut().skip(1).zip(shown).for_each(|(row, output)| *row += &output.rows);

@@ -1,13 +1,13 @@
-use crate::tools::habits::Meaning::Ignored;
-use crate::tools::habits::{Habit, habit};
+use base::error::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::change::{Action, Change, Changed};
+use crate::tools::habits::Meaning::Ignored;
+use crate::tools::habits::{Habit, habit};
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::Result;
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     about: About { habits: &[HABITS], ..About::new("create_directory", Effect::Add, DESCRIPTION) },

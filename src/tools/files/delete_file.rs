@@ -1,13 +1,13 @@
+use base::error::{Result, fail};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use store::commit::plan::check_writable;
+use store::commit::workspace_edit::WorkspaceEdit;
 
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::change::{Action, Change, Changed};
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::{Result, fail};
-use store::commit::plan::check_writable;
-use store::commit::workspace_edit::WorkspaceEdit;
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     about: About::new(

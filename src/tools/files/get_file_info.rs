@@ -1,18 +1,18 @@
 use std::io::Read;
 use std::time::{Duration, SystemTime};
 
+use base::error::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use store::commit::access::access;
+use store::fs::pager::Pager;
+use store::fs::paths::Resolved;
+use store::fs::read::open_file;
 
 use super::reading::binary_type;
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::Result;
-use store::commit::access::access;
-use store::fs::pager::Pager;
-use store::fs::paths::Resolved;
-use store::fs::read::open_file;
 
 const HEAD_BYTES: u64 = 4 << 20;
 const COUNTING_TIME: Duration = Duration::from_secs(10);

@@ -1,20 +1,19 @@
-use crate::tools::definition::{Alias, alias};
-use crate::tools::habits::Meaning::OnlyAs;
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::{Habit, habit};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use base::error::{Result, fail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use store::fs::paths::with_slashes;
+use store::fs::walk::rules::{Child, Folder};
 
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::{OnlyAs, Same};
+use crate::tools::habits::{Habit, habit};
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::{Result, fail};
-use store::fs::paths::with_slashes;
-use store::fs::walk::rules::{Child, Folder};
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     about: About { aliases: ALIASES, habits: &[HABITS], ..About::new("list_directory", Effect::Read, DESCRIPTION) },

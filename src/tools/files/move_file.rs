@@ -1,25 +1,27 @@
-use crate::tools::definition::{Alias, alias};
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::{Habit, habit};
 use std::path::Path;
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use crate::reply::Reply;
-use crate::session::call::Call;
-use crate::tools::change::{Action, Change, Changed};
-use crate::tools::place::context_of;
-use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Code, Result, fail};
 use base::text::reply::listed;
-use ide::moves::file::{Relocation, importers, with_imports};
+use ide::moves::file::{importers, move_file};
 use index::search::scan::Search;
+use project::installed::is_installed;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use store::commit::plan::{Plan, check_writable, is_on_same_device};
 use store::commit::workspace_edit::{Move, MoveMethod, WorkspaceEdit};
 use store::fs::paths::Resolved;
 use store::fs::spelling::canonical;
+use syntax::language::Language;
+
+use crate::reply::Reply;
+use crate::session::call::Call;
+use crate::tools::change::{Action, Change, Changed, Refactoring};
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::{Habit, habit};
+use crate::tools::place::{context_of, is_project, project_around};
+use crate::tools::{About, Effect, ToolDefinition};
 
 const IMPORTERS_TIME: Duration = Duration::from_secs(2);
 
@@ -29,7 +31,8 @@ pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     run,
 };
 
-const DESCRIPTION: &str = "Move, rename or copy a file or folder. It never overwrites unasked, and can be undone.";
+const DESCRIPTION: &str =
+    "Move, rename or copy a file or folder, and mend its imports. It never overwrites unasked, and can be undone.";
 
 const ALIASES: &[Alias] = &[alias("rename_file")];
 
@@ -39,7 +42,7 @@ const HABITS: &[Habit] = &[
     habit(&["to", "dest", "dst", "target", "destination_path", "new_path"], Same(&["destination"])),
 ];
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Input {
     source: String,
     /// The whole new path, name included
@@ -49,9 +52,11 @@ pub struct Input {
     copy: Option<bool>,
     /// Even if it is too large to undo
     force: Option<bool>,
-    /// Rewrite the imports that lead to it, and its own
+    /// Default true: mend the imports and paths that lead to it, and its own
     update_imports: Option<bool>,
     dry_run: Option<bool>,
+    /// Write what is certain, despite doubts
+    leave_rest: Option<bool>,
 }
 
 fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
@@ -60,14 +65,17 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
     let source = if is_copy { resolver.resolve(&input.source) } else { resolver.resolve_entry(&input.source) }?;
     let destination = resolver.resolve_entry(&input.destination)?;
     let change = Change::new(call, TOOL.about.name).force(input.force).dry_run(input.dry_run);
-    let updates_imports = input.update_imports == Some(true);
-    if updates_imports && (is_copy || source.real().is_symlink()) {
+    let is_plain = is_copy || source.real().is_symlink();
+    if input.update_imports == Some(true) && is_plain {
         fail!(InvalidArgument, "update_imports is for a move of a file or folder, and not for a copy or a link.");
     }
-    let context = || context_of(call, &call.search(&[source.real().display().to_string()], None)?.scope);
+    let project = project_of(call, &source).filter(|_| !is_plain);
+    let updates_imports = project.is_some() && input.update_imports != Some(false);
+    let paths: Vec<_> = project.iter().cloned().chain([source.real().display().to_string()]).collect();
+    let context = || context_of(call, &call.search(&paths, None)?.scope);
     let tops: Vec<_> = if updates_imports { context()?.scope.tops().cloned().collect() } else { vec![] };
     change.wait_for(tops.iter().chain([&source, &destination]))?;
-    let broken = if is_copy || updates_imports || source.real().is_symlink() {
+    let broken = if updates_imports || project.is_none() {
         None
     } else {
         context().ok().and_then(|search| broken_importers(call, &search, &source))
@@ -78,11 +86,8 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
         let (mut edit, mut remarks) = (WorkspaceEdit::default(), vec![]);
         let mut update = |to: &Path| {
             let search = context()?;
-            with_imports(
-                &call.analyzer(&search, call.deadline.clone()),
-                &Relocation { from: source.real(), to },
-                &mut remarks,
-            )
+            let plan = move_file(&call.analyzer(&search, call.deadline.clone()), source.real(), to)?;
+            Refactoring::new(TOOL.about.name, &input).settle(plan, &mut remarks)
         };
         // On a disk that ignores case, the resolver finds the source under the new spelling.
         let respelled = Path::new(&input.destination).file_name().map(|name| source.real().with_file_name(name));
@@ -92,7 +97,13 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
             if updates_imports {
                 edit = update(&respelled)?;
             }
-            edit.moves = vec![Move { from: source.clone(), to: resolver.found(respelled), method: MoveMethod::Rename }];
+            if edit.moves.is_empty() {
+                edit.moves.push(Move {
+                    from: source.clone(),
+                    to: resolver.found(respelled),
+                    method: MoveMethod::Rename,
+                });
+            }
             return edit.lower(plan).map(|()| (edit, remarks));
         }
         if destination.real().starts_with(source.real()) {
@@ -132,27 +143,31 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
             (false, false) => MoveMethod::CopyAndDelete,
         };
         if updates_imports {
-            if method != MoveMethod::Rename {
-                fail!(InvalidArgument, "update_imports needs a move within one disk.");
-            }
             edit = WorkspaceEdit { deletions: edit.deletions, ..update(destination.real())? };
-            edit.rewrites.retain(|rewrite| !rewrite.path.real().starts_with(destination.real()));
-        }
-        // A Rust module's rename brings its own moves.
-        if edit.moves.is_empty() {
+        } else {
             edit.moves.push(Move { from: source.clone(), to: destination.clone(), method });
         }
+        if method != MoveMethod::Rename
+            && let Some(mended) = edit.rewrites.iter().find(|it| it.path.real().starts_with(source.real()))
+        {
+            fail!(
+                InvalidArgument,
+                "The imports of {} cannot be mended in a move to another disk. Pass update_imports: false.",
+                mended.path
+            );
+        }
+        edit.moves.iter_mut().for_each(|moved| moved.method = method);
         edit.lower(plan).map(|()| (edit, remarks))
     };
     let may_rename = is_on_same_device(source.real(), destination.real());
-    let (outcome, (edit, remarks)) = match change.commit(|steps| plan(steps, may_rename)) {
+    let (outcome, (edit, mut remarks)) = match change.commit(|steps| plan(steps, may_rename)) {
         // Two mounts of one device refuse a rename between them too.
-        Err(error) if error.code == Code::Unsupported && may_rename && !is_copy && !updates_imports => {
+        Err(error) if error.code == Code::Unsupported && may_rename && !is_copy => {
             change.commit(|steps| plan(steps, false))
         }
         outcome => outcome,
     }?;
-    if updates_imports {
+    if !edit.rewrites.is_empty() || edit.moves.len() > 1 {
         return Ok(outcome.of_edit(&edit, remarks));
     }
     let (verb, action) = match (is_copy, input.dry_run == Some(true)) {
@@ -162,8 +177,17 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
         (false, true) => ("Would move", Action::Moved),
     };
     let mut reply = outcome.of_paths(&format!("{verb} {source} to {destination}"), [(destination.to_string(), action)]);
-    reply.notes(&broken);
-    Ok(reply.map(|changed| changed.with_warning(broken)))
+    remarks.extend(broken);
+    reply.notes(&remarks);
+    Ok(reply.map(|changed| changed.with_remarks(remarks)))
+}
+
+/// The folder whose files may name `source`. In a home folder, a photo or a download is in no project.
+fn project_of(call: &Call, source: &Resolved) -> Option<String> {
+    let folder = source.real().parent().filter(|_| source.real().exists() && !is_installed(source.real()))?;
+    let is_code =
+        source.real().is_file() && Language::for_path(source.real()).is_some_and(|language| language.is_code());
+    project_around(call, folder).or_else(|| (is_code && is_project(call, folder)).then(|| folder.display().to_string()))
 }
 
 /// A remark that names the files which import `source`, if any do.
@@ -175,6 +199,8 @@ fn broken_importers(call: &Call, search: &Search, source: &Resolved) -> Option<S
     let paths = listed(found.iter().map(|&file| &analyzer.file(file).path), 8);
     match found.is_empty() {
         true => deadline.is_over().then(|| "There was no time to look for files that import it.".to_owned()),
-        false => Some(format!("This breaks the imports of {paths}. With update_imports, a move rewrites them.")),
+        false => {
+            Some(format!("This breaks the imports of {paths}. Without update_imports: false, a move rewrites them."))
+        }
     }
 }

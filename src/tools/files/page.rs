@@ -1,20 +1,20 @@
 //! Lays out one page of a text, within its share of the reply.
 
-use crate::reply::Reply;
-use crate::session::shown::Shown;
 use std::io::{self, Read, Seek};
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use crate::session::call::Call;
-use crate::session::views::LineRange;
 use base::error::{Code, Error, Result, fail};
 use base::text::lines::without_ending;
 use base::text::reply::{counted, header, length, prefix, size};
+use schemars::JsonSchema;
+use serde::Serialize;
 use store::fs::pager::Pager;
 use store::fs::paths::Resolved;
+
+use crate::reply::Reply;
+use crate::session::call::Call;
+use crate::session::shown::Shown;
+use crate::session::views::LineRange;
 
 /// For numbering the last lines of a huge file.
 const COUNTING_TIME: Duration = Duration::from_secs(3);
@@ -22,7 +22,7 @@ const COUNTING_TIME: Duration = Duration::from_secs(3);
 const OVERHEAD_CHARACTERS: usize = 170;
 
 #[derive(Clone, Copy, Default)]
-pub struct Request {
+pub struct PageRequest {
     /// The first line; negative counts from the end.
     pub offset: i64,
     pub lines: Option<usize>,
@@ -83,7 +83,7 @@ impl Content {
 }
 
 /// Of a text that is whole in memory.
-pub fn of_text(call: &Call, text: &str, request: Request, content: Content) -> Result<Reply<Content>> {
+pub fn of_text(call: &Call, text: &str, request: PageRequest, content: Content) -> Result<Reply<Content>> {
     let (path, pager) = (content.path.clone(), Pager::of_text(text));
     lay_out(call, pager, request, content, true)
         .map_err(|_| Error::new(Code::TimedOut, format!("{path} could not be read in time.")))?
@@ -92,7 +92,7 @@ pub fn of_text(call: &Call, text: &str, request: Request, content: Content) -> R
 pub fn lay_out(
     call: &Call,
     mut pager: Pager<impl Read + Seek>,
-    request: Request,
+    request: PageRequest,
     mut content: Content,
     is_small: bool,
 ) -> io::Result<Result<Reply<Content>>> {

@@ -1,20 +1,17 @@
-use crate::tools::definition::{Alias, alias};
-use crate::tools::habits::Meaning::Converted;
-use crate::tools::habits::Meaning::OnlyAs;
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::convert;
-use crate::tools::habits::{Habit, habit};
+use base::error::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::page::{Content, Request};
+use super::page::{Content, PageRequest};
 use super::reading;
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::{Converted, OnlyAs, Same};
+use crate::tools::habits::{Habit, convert, habit};
 use crate::tools::place::with_line_range;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::Result;
 
 pub static TOOL: ToolDefinition<Input, Content> = ToolDefinition {
     about: About {
@@ -71,7 +68,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Content>> {
     // After a cut the same path comes again with an offset, and the range's end still holds.
     let offset = input.offset.unwrap_or(first);
     let rest = count.map_or(usize::MAX, |count| (count as i64 + first).saturating_sub(offset).max(1) as usize);
-    let request = Request {
+    let request = PageRequest {
         offset,
         lines: Some(at_least("length", input.length, 1, rest)?),
         skipped: at_least("column", input.column, 1, 1)? - 1,

@@ -1,16 +1,15 @@
-use crate::reply::marked;
-use crate::tools::definition::{Alias, alias};
+use base::error::{Cause, Code, Error, Result, fail};
+use base::text::reply::{length, listed};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::page::{Content, Request};
+use super::page::{Content, PageRequest};
 use super::reading;
-use crate::reply::Reply;
+use crate::reply::{Reply, marked};
 use crate::session::call::Call;
+use crate::tools::definition::{Alias, alias};
 use crate::tools::place::with_line_range;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::{Cause, Code, Error, Result, fail};
-use base::text::reply::{length, listed};
 
 /// A share of the reply smaller than this shows nothing of use.
 const MIN_SHARE_CHARACTERS: usize = 300;
@@ -61,7 +60,7 @@ fn run(call: &Call, Input { paths }: Input) -> Result<Reply<Output>> {
         let (_, offset, lines) = ranges[index];
         let result = (share <= room).then(|| {
             path.and_then(|path| {
-                reading::read(call, &path, Request { offset, lines, room: share, ..Request::default() })
+                reading::read(call, &path, PageRequest { offset, lines, room: share, ..PageRequest::default() })
             })
         });
         let used = result

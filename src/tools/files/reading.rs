@@ -1,11 +1,7 @@
 //! Reads a file as what it is, for `read_file` and `read_multiple_files`: text, notebook, document, image or binary.
 
-use crate::reply::Reply;
 use std::io::{self, Cursor, Read};
 
-use super::cells;
-use super::page::{Content, Kind, Request, lay_out, of_text};
-use crate::session::call::Call;
 use base::error::{Result, fail};
 use base::text::charsets::Declaration;
 use base::text::encoding::TextEncoding;
@@ -18,10 +14,15 @@ use store::fs::paths::Resolved;
 use store::fs::read::{open_file, read_document};
 use syntax::notebook::is_notebook;
 
+use super::cells;
+use super::page::{Content, Kind, PageRequest, lay_out, of_text};
+use crate::reply::Reply;
+use crate::session::call::Call;
+
 /// A file up to this size is read whole, so that its lines can be counted and remembered.
 const WHOLE_FILE_BYTES: u64 = 8 << 20;
 
-pub fn read(call: &Call, path: &Resolved, request: Request) -> Result<Reply<Content>> {
+pub fn read(call: &Call, path: &Resolved, request: PageRequest) -> Result<Reply<Content>> {
     let document = (is_notebook(path.real()) && !request.is_raw).then(|| read_document(path, MAX_EDITED_BYTES, "read"));
     match document
         .and_then(Result::ok)
@@ -34,7 +35,7 @@ pub fn read(call: &Call, path: &Resolved, request: Request) -> Result<Reply<Cont
     }
 }
 
-fn read_plain(call: &Call, path: &Resolved, request: Request) -> Result<Reply<Content>> {
+fn read_plain(call: &Call, path: &Resolved, request: PageRequest) -> Result<Reply<Content>> {
     let failed = |error: io::Error| path.error("read", &error);
     let (mut file, metadata) = open_file(path)?;
     let mut head = vec![];
@@ -93,11 +94,11 @@ fn read_plain(call: &Call, path: &Resolved, request: Request) -> Result<Reply<Co
     Ok(reply)
 }
 
-fn read_packed(call: &Call, path: &Resolved, mut content: Content, request: Request) -> Result<Reply<Content>> {
+fn read_packed(call: &Call, path: &Resolved, mut content: Content, request: PageRequest) -> Result<Reply<Content>> {
     let extracted = call.workspace().index.extracts.of(path, call.parser())?;
     let notes_size = extracted.remarks.iter().map(|remark| length(remark) + 5).sum();
     content.kind = Kind::Document;
-    let request = Request { room: request.room.saturating_sub(notes_size), ..request };
+    let request = PageRequest { room: request.room.saturating_sub(notes_size), ..request };
     let mut reply = of_text(call, &extracted.text, request, content)?;
     reply.notes(&extracted.remarks);
     Ok(reply)

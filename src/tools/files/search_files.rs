@@ -1,28 +1,27 @@
-use crate::tools::definition::{Alias, alias};
-use crate::tools::habits::Meaning::OnlyAs;
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::{Habit, habit};
 use std::ffi::OsStr;
 use std::time::Duration;
 
-use parking_lot::Mutex;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
-
-use crate::reply::Reply;
-use crate::session::call::Call;
-use crate::tools::arguments::at_least;
-use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use base::text::reply::{counted, listed};
 use index::search::entries;
+use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use store::fs::glob::{Glob, is_glob};
 use store::fs::paths::{Resolved, with_slashes};
 use store::fs::walk::rules::Folder;
 use store::fs::walk::skipped::{SkipReason, Skipped};
 use store::fs::walk::{self, EntryKind};
 use syntax::query::distance;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::reply::Reply;
+use crate::session::call::Call;
+use crate::tools::arguments::at_least;
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::{OnlyAs, Same};
+use crate::tools::habits::{Habit, habit};
+use crate::tools::{About, Effect, ToolDefinition};
 
 const NEAR_TIME: Duration = Duration::from_millis(300);
 

@@ -1,17 +1,3 @@
-use crate::session::shown::Shown;
-use crate::tools::definition::{Alias, alias};
-use crate::tools::habits::Meaning::Converted;
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::convert;
-use crate::tools::habits::{Habit, habit};
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use crate::reply::Reply;
-use crate::session::call::Call;
-use crate::tools::change::{Action, Change, Changed, Replaced};
-use crate::tools::place::with_line_range;
-use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Code, Error, Result, fail};
 use base::text::Span;
 use base::text::encoding::TextEncoding;
@@ -21,11 +7,23 @@ use edit::Splice;
 use edit::diff::Diff;
 use edit::document::Document;
 use edit::rewrite::{rewrite, split_sent};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use store::commit::content::digest;
 use store::commit::plan::check_writable;
 use store::commit::workspace_edit::{Rewrite, read_for_edit};
 use store::fs::paths::Resolved;
 use syntax::notebook::{is_cells, is_notebook};
+
+use crate::reply::Reply;
+use crate::session::call::Call;
+use crate::session::shown::Shown;
+use crate::tools::change::{Action, Change, Changed, Replaced};
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::{Converted, Same};
+use crate::tools::habits::{Habit, convert, habit};
+use crate::tools::place::with_line_range;
+use crate::tools::{About, Effect, ToolDefinition};
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     about: About {

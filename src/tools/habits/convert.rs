@@ -1,11 +1,11 @@
 //! Habitual arguments whose unit, sense or shape differs from ours.
 
-use serde_json::Value;
-
-use super::translation::Arguments;
 use base::error::{Result, fail};
 use process::invocation::{Dialect, quoted_line};
 use process::system::default_shell;
+use serde_json::Value;
+
+use super::translation::Arguments;
 
 /// `timeout` is milliseconds to some tools and seconds to others. Nobody waits for less than a second.
 const LEAST_MILLISECONDS: f64 = 1000.0;

@@ -1,9 +1,8 @@
 //! Gives a call's arguments the names, units and shapes that its tool takes.
 
-use serde_json::{Map, Value};
-
 use base::error::{Result, fail};
 use base::text::reply::shorten;
+use serde_json::{Map, Value};
 
 pub enum Meaning {
     /// The first of these arguments that the tool has.

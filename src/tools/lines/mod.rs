@@ -1,9 +1,8 @@
 //! TermPipe's names for the edit engine. Unlike TermPipe's, their lines count from 1.
 
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::common::NEW;
-use crate::tools::habits::common::OLD;
-use crate::tools::habits::{Habit, habit};
+use base::error::Result;
+use edit::lines::{Target, put};
+use edit::replace::{Several, TextReplacement};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -12,9 +11,9 @@ use super::change::{Change, Changed};
 use super::{About, Effect, Tool, ToolDefinition};
 use crate::reply::Reply;
 use crate::session::call::Call;
-use base::error::Result;
-use edit::lines::{Target, put};
-use edit::replace::{Request, Several};
+use crate::tools::habits::Meaning::Same;
+use crate::tools::habits::common::{NEW, OLD};
+use crate::tools::habits::{Habit, habit};
 
 pub static TOOLS: &[&dyn Tool] = &[&INSERT_LINES, &REPLACE_LINES, &DELETE_LINES, &REPLACE_AT_LINE, &SMART_REPLACE];
 
@@ -99,7 +98,7 @@ static REPLACE_AT_LINE: ToolDefinition<ReplaceAtLine, Changed> = ToolDefinition 
 
     run: |call, input| {
         let line = Some(line_number("line_number", input.line_number)?);
-        let request = Request {
+        let request = TextReplacement {
             old: &input.old_text,
             new: &input.new_text,
             several: if input.replace_all == Some(true) { Several::All } else { Several::First },
@@ -131,7 +130,7 @@ static SMART_REPLACE: ToolDefinition<SmartReplace, Changed> = ToolDefinition {
 
     run: |call, input| {
         let line = input.expected_line.map(|line| line_number("expected_line", line)).transpose()?;
-        let request = Request {
+        let request = TextReplacement {
             old: &input.old_text,
             new: &input.new_text,
             several: Several::Refuse,

@@ -1,16 +1,16 @@
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use crate::reply::Reply;
-use crate::session::call::Call;
-use crate::tools::change::{Change, Changed};
-use crate::tools::{About, Effect, ToolDefinition};
 use base::error::Result;
 use base::text::encoding::TextEncoding;
 use base::text::lines::Lines;
 use edit::document::Document;
 use edit::rewrite::rewrite;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use store::commit::workspace_edit::{Rewrite, read_for_edit};
+
+use crate::reply::Reply;
+use crate::session::call::Call;
+use crate::tools::change::{Change, Changed};
+use crate::tools::{About, Effect, ToolDefinition};
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     about: About::new(

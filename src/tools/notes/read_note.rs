@@ -1,13 +1,13 @@
+use base::error::{Result, fail};
+use base::text::reply::{leading_lines, listed, shorten};
+use edit::MAX_EDITED_BYTES;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use store::fs::read::read_document;
 
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::{Result, fail};
-use base::text::reply::{leading_lines, listed, shorten};
-use edit::MAX_EDITED_BYTES;
-use store::fs::read::read_document;
 
 pub static TOOL: ToolDefinition<Input, Output> =
     ToolDefinition { about: About::new("read_note", Effect::Read, "Read a note by its title."), run };

@@ -1,14 +1,14 @@
+use base::error::{Result, fail};
+use base::text::reply::{counted, listed, shorten_around};
+use edit::MAX_EDITED_BYTES;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use store::fs::read::read_document;
 
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::{Result, fail};
-use base::text::reply::{counted, listed, shorten_around};
-use edit::MAX_EDITED_BYTES;
-use store::fs::read::read_document;
 
 const PREVIEW_CHARACTERS: usize = 160;
 

@@ -1,9 +1,10 @@
 //! What the note tools share.
 
-use crate::session::call::Call;
 use base::error::{Result, fail};
 use store::fs::paths::Resolved;
 use store::notes::notebook::Notebook;
+
+use crate::session::call::Call;
 
 const MAX_TITLE_BYTES: usize = 2000;
 

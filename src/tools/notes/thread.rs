@@ -2,16 +2,16 @@
 
 use std::collections::VecDeque;
 
+use base::error::{Result, fail};
+use base::text::reply::{counted, length, shorten};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use store::notes::thread::{Message, Thread};
 
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::{Result, fail};
-use base::text::reply::{counted, length, shorten};
-use store::notes::thread::{Message, Thread};
 
 /// So that one reply can show any entry whole.
 const MAX_MESSAGE_CHARACTERS: usize = 16_000;

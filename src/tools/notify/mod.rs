@@ -1,13 +1,13 @@
 //! Desktop notifications.
 
+use base::error::{Result, fail};
+use process::notification;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{About, Effect, Tool, ToolDefinition};
 use crate::reply::Reply;
 use crate::session::call::Call;
-use base::error::{Result, fail};
-use process::notification;
 
 /// PowerShell's command line, which carries it under WSL, has little more room than this.
 const MAX_BYTES: usize = 6000;

@@ -1,10 +1,10 @@
+use base::error::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::Result;
 
 pub static BLOCK: ToolDefinition<Input, Output> = ToolDefinition {
     about: About::new(

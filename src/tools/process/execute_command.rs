@@ -1,27 +1,25 @@
-use crate::tools::definition::{Alias, alias};
-use crate::tools::habits::Meaning::Converted;
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::common::WAITING;
-use crate::tools::habits::convert;
-use crate::tools::habits::{Habit, habit};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use base::error::{Error, Result, fail};
+use process::invocation::Dialect;
+use process::launch::{Launch, Mode};
+use process::named_sessions::{Latest, Saved, ShellState, StateFiles};
+use process::output::Mark;
+use process::wait::Until;
+use process::{not_found, shell_choice};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::report::{self, DEFAULT_TIMEOUT, Report};
 use crate::reply::Reply;
 use crate::session::call::Call;
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::{Converted, Same};
+use crate::tools::habits::common::WAITING;
+use crate::tools::habits::{Habit, convert, habit};
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::{Error, Result, fail};
-use process::invocation::Dialect;
-use process::launch::{Mode, Request};
-use process::named_sessions::{Latest, Saved, ShellState, StateFiles};
-use process::output::Mark;
-use process::wait::Until;
-use process::{not_found, shell_choice};
 
 /// Long enough to learn that a detached command was not found.
 const DETACHED_WAIT: Duration = Duration::from_millis(300);
@@ -144,7 +142,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
     variables.extend(files.iter().flat_map(StateFiles::variables));
     let (command, unset) = (&input.command, state.unset.clone());
     let script = &if named_shell.is_some() { command.clone() } else { shell_choice::portable(&shell, command) };
-    let request = Request { command, script, shell: &shell, cwd: &cwd, variables, unset, mode, saves_state };
+    let request = Launch { command, script, shell: &shell, cwd: &cwd, variables, unset, mode, saves_state };
     let session = workspace.sessions.start(request, files.map(|files| files.read_into(saved.clone())))?;
     if saves_state {
         state.latest = Some(Latest { session: session.clone(), saved, dialect, variables: given });

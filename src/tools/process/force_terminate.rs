@@ -1,15 +1,15 @@
-use crate::tools::definition::{Alias, alias};
 use std::time::Duration;
 
+use base::error::{Result, fail};
+use base::text::reply::{counted, listed};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::report::{self, Report};
 use crate::reply::Reply;
 use crate::session::call::Call;
+use crate::tools::definition::{Alias, alias};
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::{Result, fail};
-use base::text::reply::{counted, listed};
 
 const GRACE: Duration = Duration::from_secs(2);
 

@@ -1,3 +1,5 @@
+use base::error::{Result, fail};
+use process::table;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -5,8 +7,6 @@ use super::force_terminate::{self, Input};
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::{Result, fail};
-use process::table;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     about: About::new(

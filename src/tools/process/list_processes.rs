@@ -1,3 +1,7 @@
+use base::error::Result;
+use base::text::reply::{shorten, size};
+use base::text::secrets::mask_arguments;
+use process::table;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sysinfo::{MINIMUM_CPU_UPDATE_INTERVAL, Process, ProcessRefreshKind, ProcessesToUpdate, UpdateKind};
@@ -6,10 +10,6 @@ use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::Result;
-use base::text::reply::{shorten, size};
-use base::text::secrets::mask_arguments;
-use process::table;
 
 const DEFAULT_LIMIT: usize = 30;
 
@@ -32,7 +32,7 @@ pub struct Input {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Entry {
+struct ProcessSummary {
     pid: u32,
     /// In percent of one core
     cpu: f32,
@@ -43,15 +43,15 @@ struct Entry {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Output {
-    processes: Vec<Entry>,
+    processes: Vec<ProcessSummary>,
     /// Those that match, shown or not
     total: usize,
 }
 
-fn describe(process: &Process) -> Entry {
+fn describe(process: &Process) -> ProcessSummary {
     let words = if process.cmd().is_empty() { &[process.name().to_owned()] } else { process.cmd() };
     let words: Vec<_> = words.iter().map(|word| word.to_string_lossy().replace('\n', " ")).collect();
-    Entry {
+    ProcessSummary {
         pid: process.pid().as_u32(),
         cpu: process.cpu_usage(),
         memory: process.memory(),
@@ -69,12 +69,12 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     std::thread::sleep(MINIMUM_CPU_UPDATE_INTERVAL);
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, details);
 
-    let mut all: Vec<Entry> =
+    let mut all: Vec<ProcessSummary> =
         system.processes().values().filter(|process| table::is_running(process)).map(describe).collect();
     all.retain(|entry| entry.pid.to_string() == filter || entry.command.to_lowercase().contains(&filter));
     all.sort_by(|left, right| right.cpu.total_cmp(&left.cpu).then(right.memory.cmp(&left.memory)));
     let (total, mut reply) = (all.len(), Reply::new(call));
-    let row = |entry: &Entry| {
+    let row = |entry: &ProcessSummary| {
         format!("PID {}, {:.0}% CPU, {}: {}", entry.pid, entry.cpu, size(entry.memory), shorten(&entry.command, 200))
     };
     let processes = reply.fill(all.into_iter().take(limit), row);

@@ -1,3 +1,5 @@
+use base::error::Result;
+use base::text::reply::{counted, shorten};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -5,8 +7,6 @@ use super::report::Status;
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::Result;
-use base::text::reply::{counted, shorten};
 
 const MAX_FINISHED: usize = 20;
 
@@ -24,7 +24,7 @@ pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
 pub struct Input {}
 
 #[derive(Serialize, JsonSchema)]
-struct Entry {
+struct CommandSummary {
     #[serde(flatten)]
     status: Status,
     seconds: f64,
@@ -33,20 +33,24 @@ struct Entry {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Output {
-    sessions: Vec<Entry>,
+    sessions: Vec<CommandSummary>,
 }
 
 fn run(call: &Call, _: Input) -> Result<Reply<Output>> {
     let describe = |session: std::sync::Arc<process::session::Session>| {
         let state = session.state.lock();
         let time = state.exit.as_ref().map_or(session.started.elapsed(), |(_, ended)| *ended - session.started);
-        Entry { status: Status::of(&session, &state), seconds: time.as_secs_f64(), command: session.command.clone() }
+        CommandSummary {
+            status: Status::of(&session, &state),
+            seconds: time.as_secs_f64(),
+            command: session.command.clone(),
+        }
     };
-    let mut all: Vec<Entry> = call.workspace().sessions.list().into_iter().rev().map(describe).collect();
+    let mut all: Vec<CommandSummary> = call.workspace().sessions.list().into_iter().rev().map(describe).collect();
     all.sort_by_key(|entry| !entry.status.running);
     let (total, running, mut reply) =
         (all.len(), all.iter().filter(|entry| entry.status.running).count(), Reply::new(call));
-    let row = |entry: &Entry| {
+    let row = |entry: &CommandSummary| {
         format!("{}, {:.1} s: {}", entry.status, entry.seconds, shorten(&entry.command.replace('\n', " "), 160))
     };
     let sessions = reply.fill(all.into_iter().take(running + MAX_FINISHED), row);

@@ -1,10 +1,9 @@
-use crate::tools::definition::{Alias, alias};
-use crate::tools::habits::Meaning::OnlyAs;
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::common::WAITING;
-use crate::tools::habits::{Habit, habit};
 use std::time::Duration;
 
+use base::error::Result;
+use base::text::pattern::Pattern;
+use process::output::digest::page;
+use process::wait::Until;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -12,11 +11,11 @@ use super::report::{self, DEFAULT_TIMEOUT, Report, Status};
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::line_number;
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::{OnlyAs, Same};
+use crate::tools::habits::common::WAITING;
+use crate::tools::habits::{Habit, habit};
 use crate::tools::{About, Effect, ToolDefinition};
-use base::error::Result;
-use base::text::pattern::Pattern;
-use process::output::digest::page;
-use process::wait::Until;
 
 /// With nothing to wait for, a read still gives the command a moment to print.
 const BRIEF_WAIT: Duration = Duration::from_secs(1);

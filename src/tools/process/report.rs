@@ -2,6 +2,11 @@
 
 use std::time::Duration;
 
+use base::error::{Result, fail};
+use process::output::Mark;
+use process::output::digest::digest;
+use process::session::{Session, State};
+use process::wait::{Reason, Until, Wait};
 use regex::{Regex, RegexBuilder};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -9,11 +14,6 @@ use serde::Serialize;
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
-use base::error::{Result, fail};
-use process::output::Mark;
-use process::output::digest::digest;
-use process::session::{Session, State};
-use process::wait::{Reason, Until, Wait};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const DEFAULT_REPLY_CHARACTERS: usize = 8000;

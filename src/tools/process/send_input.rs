@@ -1,22 +1,20 @@
-use super::read_output;
-use crate::tools::definition::{Alias, alias};
-use crate::tools::habits::Meaning::Converted;
-use crate::tools::habits::Meaning::Same;
-use crate::tools::habits::common::WAITING;
-use crate::tools::habits::convert;
-use crate::tools::habits::{Habit, habit};
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use super::report::{self, DEFAULT_TIMEOUT, Report};
-use crate::reply::Reply;
-use crate::session::call::Call;
-use crate::tools::{About, Effect, ToolDefinition};
 use base::error::{Result, fail};
 use process::invocation::Dialect;
 use process::keys;
 use process::wait::{Until, Wait};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use syntax::shell::{self, SHELLS};
+
+use super::read_output;
+use super::report::{self, DEFAULT_TIMEOUT, Report};
+use crate::reply::Reply;
+use crate::session::call::Call;
+use crate::tools::definition::{Alias, alias};
+use crate::tools::habits::Meaning::{Converted, Same};
+use crate::tools::habits::common::WAITING;
+use crate::tools::habits::{Habit, convert, habit};
+use crate::tools::{About, Effect, ToolDefinition};
 
 pub static TOOL: ToolDefinition<Input, Report> = ToolDefinition {
     about: About {

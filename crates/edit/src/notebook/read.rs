@@ -1,10 +1,9 @@
 //! A notebook's cells, and where each lies in its JSON.
 
+use base::text::Span;
 use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
-
-use base::text::Span;
 use syntax::notebook::{PYTHON_CELL, marked_kind, marker};
 
 #[derive(Debug)]

@@ -1,14 +1,14 @@
 //! Turns an edit of a notebook's cells into one of its JSON.
 
+use base::error::{Result, fail};
+use base::text::Span;
 use serde_json::json;
 use similar::{Algorithm, TextDiff, capture_diff_slices};
+use syntax::notebook::{PYTHON_CELL, is_broken_marker, marked_kind, marker};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::read::{Cell, Notebook};
 use crate::Splice;
-use base::error::{Result, fail};
-use base::text::Span;
-use syntax::notebook::{PYTHON_CELL, is_broken_marker, marked_kind, marker};
 
 /// A cell's kind and source.
 type Written<'a> = (&'a str, &'a str);

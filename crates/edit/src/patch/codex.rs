@@ -1,9 +1,10 @@
 //! Reads Codex's `*** Begin Patch` format.
 
-use super::file_patch::{FilePatch, Operation};
-use super::hunk::{Hunk, without_trailing_blanks};
 use base::error::{Result, fail};
 use base::text::reply::shorten;
+
+use super::file_patch::{FilePatch, Operation};
+use super::hunk::{Hunk, without_trailing_blanks};
 
 const END: &str = "*** End Patch";
 

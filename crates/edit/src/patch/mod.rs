@@ -8,8 +8,9 @@ pub mod hunk;
 pub mod place;
 mod unified;
 
-use self::file_patch::FilePatch;
 use base::error::Result;
+
+use self::file_patch::FilePatch;
 
 /// `None` if the text is no patch. What comes first decides, since either kind may quote the other.
 pub fn parse(content: &str) -> Option<Result<Vec<FilePatch<'_>>>> {

@@ -1,16 +1,17 @@
 //! Finds each hunk's place in a file by its context, and makes its splices.
 
+use base::deadline::Deadline;
+use base::error::{Code, Error, Result, fail};
+use base::text::Span;
+use base::text::lines::{Lines, without_ending};
+use base::text::reply::listed;
+
 use super::anchors::{self, Region};
 use super::hunk::{Hunk, Side};
 use crate::matching::{Match, Matcher};
 use crate::rewrite::rewrite;
 use crate::strings::StringFinder;
 use crate::{Edit, Splice, nearest};
-use base::deadline::Deadline;
-use base::error::{Code, Error, Result, fail};
-use base::text::Span;
-use base::text::lines::{Lines, without_ending};
-use base::text::reply::listed;
 
 /// A line number that fits no match chooses the nearest only if the next is this many times as far.
 const CLEARLY_NEARER: usize = 3;

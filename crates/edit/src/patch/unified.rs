@@ -1,10 +1,11 @@
 //! Reads a unified diff, with git's headers for new, deleted, renamed and copied files.
 
+use base::error::{Code, Error, Result, fail};
+use base::text::reply::shorten;
+
 use super::file_patch::{FilePatch, Operation};
 use super::git_paths::{of_git_header, unquoted, without_prefixes};
 use super::hunk::{Hunk, Side, ranges, without_trailing_blanks};
-use base::error::{Code, Error, Result, fail};
-use base::text::reply::shorten;
 
 const GIT_HEADER: &str = "diff --git ";
 const NO_FILE: &str = "/dev/null";

@@ -3,22 +3,22 @@
 mod place;
 mod sent;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use super::lines::span_to_delete;
-use super::rewrite::rewrite;
-use super::{Edit, Splice};
 use base::error::{Result, fail};
 use base::text::Span;
 use base::text::lines::{indentation, is_blank};
 pub use place::Place;
+use schemars::JsonSchema;
 use sent::Sent;
+use serde::Deserialize;
 use syntax::outline::Symbol;
 use syntax::recovery::preprocessor::splits_conditional;
 use syntax::references::mentions;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+use super::lines::span_to_delete;
+use super::rewrite::rewrite;
+use super::{Edit, Splice};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, serde::Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     Replace,

@@ -1,13 +1,14 @@
 //! The text sent for a definition, made ready to stand in its place.
 
-use super::place::Place;
-use crate::indent::{Reindent, space_step, uses_tabs};
-use crate::rewrite::split_sent;
 use base::error::Result;
 use base::text::Span;
 use base::text::lines::{indentation, is_blank};
 use syntax::outline::{Outline, Spans};
 use syntax::verbatim;
+
+use super::place::Place;
+use crate::indent::{Reindent, space_step, uses_tabs};
+use crate::rewrite::split_sent;
 
 pub struct Sent {
     /// Indented to fit, but for its first line, which continues the file's.

@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::import_edits::ImportEdits;
+use project::installed::is_installed;
 use semantics::analyzer::Analyzer;
-use semantics::installed::is_installed;
-use semantics::modules::python::submodule;
-use syntax::import_statements::Form;
 use syntax::language::Language;
+use syntax::names::constructs::ImportForm;
 
-const MAX_MODULES: usize = 400;
+use super::import_edits::ImportEdits;
+use crate::languages::refactoring_of;
+
+pub const MAX_MODULES: usize = 400;
 
 /// An importer and what it imports.
 pub type Edge = (PathBuf, PathBuf);
@@ -19,8 +20,10 @@ impl ImportEdits<'_> {
     /// The module that an item loads.
     pub fn loaded_by(&self, analyzer: &Analyzer, statement: usize, index: usize) -> Option<PathBuf> {
         let (target, item) = (self.target(analyzer, statement, index)?, &self.statements[statement].items[index]);
-        submodule(&target, &item.imported)
-            .filter(|_| item.form == Form::Named && self.file.language == Language::Python)
+        analyzer
+            .language(self.id)
+            .submodule(analyzer, &target, &item.imported)
+            .filter(|_| item.form == ImportForm::Named)
             .or(Some(target))
     }
 
@@ -40,15 +43,15 @@ impl ImportEdits<'_> {
     }
 }
 
-/// The packages that Python loads on its way to `module`, without those that `importer` is in, which have begun.
+/// The modules that load on the way from `importer` to `module`.
 pub fn packages_between(importer: &Path, module: &Path) -> Vec<PathBuf> {
-    let folders = module.ancestors().skip(1).take_while(|folder| !importer.starts_with(folder));
-    folders.map(|folder| folder.join("__init__.py")).filter(|package| package != module && package.exists()).collect()
+    let syntax = Language::for_path(importer).and_then(|language| refactoring_of(language).modules());
+    syntax.map(|syntax| syntax.loaded_on_the_way(importer, module)).unwrap_or_default()
 }
 
 /// The modules that a module's imports name, as it loads.
 pub fn imported_by(analyzer: &Analyzer, module: &Path) -> Vec<PathBuf> {
-    let Some(Ok(edits)) = analyzer.files.load(module).map(|id| ImportEdits::new(analyzer, id)) else { return vec![] };
+    let Some(edits) = analyzer.load(module).and_then(|id| ImportEdits::new(analyzer, id)) else { return vec![] };
     let at_load =
         edits.items().into_iter().filter(|(statement, _, item)| edits.is_top_level(*statement) && !item.is_type);
     at_load

@@ -1,24 +1,31 @@
 //! Fits a moved definition into the file that gets it.
 
-use super::mover::{Mover, refusal};
-
-use super::import_edits::{Import, ImportEdits};
-use super::needs::needs;
 use base::error::Result;
+use base::text::Span;
 use base::text::lines::Lines;
 use edit::Splice;
-use edit::document::Document;
 use edit::rewrite::rewrite;
-use store::commit::workspace_edit::{Rewrite, read_for_edit};
-use store::fs::paths::Resolved;
-use syntax::import_statements::Form;
+use project::paths::folder_of;
+use syntax::names::constructs::{ImportForm, Mark, StatementKind};
 use syntax::names::model::{FILE_SCOPE, Role};
+
+use super::import_edits::ImportEdits;
+use super::mover::{Mover, refusal};
+use super::needs::needs;
+use super::source::exported_by_assignment;
+use super::syntax::Import;
 
 impl Mover<'_> {
     /// Refuses a name that means something else in the destination, and leaves out the imports that it has.
-    pub fn check_destination(&mut self) -> Result<()> {
+    pub(super) fn check_destination(&mut self) -> Result<()> {
         let Some(destination) = &self.destination else { return Ok(()) };
-        let (analyzer, file, name) = (self.analyzer, destination.file, self.moved.name);
+        let (analyzer, file) = (self.analyzer, destination.file);
+        let is_conditional =
+            |word: &str| {
+                self.source.file.names.named_in(FILE_SCOPE, word).iter().any(|&id| {
+                    self.copied.iter().any(|span| span.contains(&(self.source.file.names[id].start as usize)))
+                })
+            };
         let own_needs = needs(analyzer, destination.id, |_| true);
         let origin = |edits: &ImportEdits, word: &str| {
             let (statement, index, item) = edits
@@ -34,7 +41,7 @@ impl Mover<'_> {
                 .target(analyzer, statement, index)
                 .map_or(edits.specifier(statement, index).into(), |path| path.into_os_string());
             // `import a.b` and `import a.c` both bind `a`.
-            let module = if item.form == Form::Whole && item.imported.split('.').next() == Some(word) {
+            let module = if item.form == ImportForm::Whole && item.imported.split('.').next() == Some(word) {
                 word.into()
             } else {
                 module
@@ -47,12 +54,18 @@ impl Mover<'_> {
             ))
         };
         let (mut present, mut weaker) = (vec![], vec![]);
-        for word in
-            self.inside.keys().map(String::as_str).chain([name]).chain(self.brought.iter().map(|it| &*it.item.local))
+        for word in self
+            .inside
+            .keys()
+            .map(String::as_str)
+            .chain(self.pieces.iter().map(|piece| &*piece.name))
+            .chain(self.brought.iter().map(|it| &*it.item.local))
         {
-            let is_arriving = word == name || self.brought.iter().chain(&self.guarded).any(|it| it.item.local == word);
+            let is_arriving = self.carries(word)
+                || is_conditional(word)
+                || self.brought.iter().chain(&self.guarded).any(|it| it.item.local == word);
             let Some(&taken) = file.names.named_in(FILE_SCOPE, word).first() else {
-                match own_needs.get(word).filter(|_| is_arriving && word != name) {
+                match own_needs.get(word).filter(|_| is_arriving && !self.carries(word)) {
                     Some(need) if analyzer.declarations_at(destination.id, need.offset).is_empty() => {
                         return Err(refusal(format!(
                             "{} uses a global '{word}', which an import of that name would hide",
@@ -82,14 +95,14 @@ impl Mover<'_> {
             // An import for types only gives way to one of the value.
             let needs_value = self.brought.iter().any(|it| it.item.local == word && !it.item.is_type)
                 && self.inside.get(word).is_some_and(|it| it.is_value);
-            match theirs.filter(|theirs| word == name || theirs.2 && needs_value) {
+            match theirs.filter(|theirs| self.carries(word) || theirs.2 && needs_value) {
                 Some((.., place)) => weaker.push(place),
                 None => present.push(word.to_owned()),
             }
         }
         // The definition takes the place of its own re-export.
         let exports = destination.items().into_iter().filter(|(at, _, item)| {
-            destination.statements[*at].is_export && item.local == name && item.imported == name
+            destination.statements[*at].is_export && self.carries(&item.local) && item.imported == item.local
         });
         weaker.extend(exports.map(|(statement, index, _)| (statement, index)));
         let has = |import: &Import| destination.items().iter().any(|(.., item)| item.imported == import.item.imported);
@@ -104,126 +117,202 @@ impl Mover<'_> {
         Ok(())
     }
 
-    /// The definition's text as the destination will have it.
-    pub fn code(&self, must_be_exported: bool) -> String {
-        let (file, mut pieces) = (self.source.file, vec![]);
-        let symbols = self
-            .source
-            .outline
-            .symbols
-            .iter()
-            .filter(|it| it.name == self.moved.name && it.parent.is_none() && it.owner.is_none());
-        for (index, (symbol, span)) in symbols.zip(&self.spans).enumerate() {
-            let mut splices = vec![];
-            let head = &file.text[symbol.declaration.start..];
-            if let Some(rest) = head.strip_prefix("export default") {
-                splices.push((symbol.declaration.start..file.text.len() - rest.len(), "export".to_owned()));
-            } else if must_be_exported && !self.is_python() && !head.starts_with("export") {
-                splices.push((symbol.declaration.start..symbol.declaration.start, "export ".to_owned()));
-            }
-            for specifier in file.names.specifiers.iter().filter(|it| span.contains(&it.span.start)) {
-                let target = self.analyzer.target_of(self.source.id, specifier);
-                splices.extend(
-                    self.respelled(&file.text[specifier.span.clone()], target.as_deref())
-                        .map(|text| (specifier.span.clone(), text)),
-                );
-            }
-            splices.sort_by_key(|(span, _)| span.start);
-            let mut text = file.text[span.clone()].to_owned();
-            splices
-                .iter()
-                .rev()
-                .for_each(|(at, new)| text.replace_range(at.start - span.start..at.end - span.start, new));
-            let between = index.checked_sub(1).map_or("", |before| &file.text[self.spans[before].end..span.start]);
-            pieces.extend([if between.trim().is_empty() { between } else { "\n\n" }.to_owned(), text]);
+    /// A part of the old file as the destination must have it. `splices` are changes besides its specifiers'.
+    fn rebased(&self, span: &Span, mut splices: Vec<(Span, String)>) -> Result<String> {
+        let file = self.source.file;
+        for specifier in file.names.specifiers.iter().filter(|it| span.contains(&it.span.start)) {
+            let (written, target) =
+                (&file.text[specifier.span.clone()], self.analyzer.target_of(self.source.id, specifier));
+            let is_url = file.names.constructs.marked(Mark::RelativeUrl).any(|url| *url == specifier.span);
+            let is_bare_url = is_url && !written.starts_with('.') && folder_of(self.from) != folder_of(self.to.real());
+            let written = if is_bare_url { &format!("./{written}") } else { written };
+            splices.push((specifier.span.clone(), self.respelled(written, target.as_deref())?));
         }
-        pieces.concat().replace("\r\n", "\n").replace(Lines::new(&file.text).terminator(), "\n")
+        splices.sort_by_key(|(span, _)| span.start);
+        let mut text = file.text[span.clone()].to_owned();
+        splices.iter().rev().for_each(|(at, new)| text.replace_range(at.start - span.start..at.end - span.start, new));
+        Ok(text.replace("\r\n", "\n").replace(Lines::new(&file.text).terminator(), "\n"))
     }
 
-    pub fn write_destination(&mut self, to: &Resolved, code: &str) -> Result<Rewrite> {
-        let (style, gap) = (self.source.style(), "\n".repeat(self.source.file.language.top_level_gap + 1));
-        let mut guard = String::new();
-        if !self.guarded.is_empty() {
-            let has_it = self
-                .destination
-                .as_ref()
-                .is_some_and(|it| !it.file.names.named_in(FILE_SCOPE, "TYPE_CHECKING").is_empty());
-            self.brought.extend((!has_it).then(|| Import::named("typing", "TYPE_CHECKING", "TYPE_CHECKING", false)));
-            guard = format!("if TYPE_CHECKING:\n    {}{gap}", style.write(&self.guarded).join("\n    "));
-        }
-        let Some(mut destination) = self.destination.take() else {
-            let imports = style.write(&self.brought).join("\n");
-            let source = &self.source.file.text;
-            let directive = source
-                .lines()
-                .next()
-                .filter(|line| ["'use ", "\"use "].iter().any(|start| line.starts_with(start)))
-                .map(|line| format!("{line}\n\n"))
-                .unwrap_or_default();
-            let text = format!(
-                "{directive}{imports}{}{guard}{code}\n",
-                if imports.is_empty() {
-                    ""
-                } else if guard.is_empty() {
-                    &gap
-                } else {
-                    "\n\n"
+    /// Whether the destination must export a piece's name.
+    fn is_exported(&self, name: &str) -> bool {
+        let names = &self.source.file.names;
+        self.taken_back.iter().any(|it| it == name)
+            || self.source.style.requires && !names.named_in(names.exports, name).is_empty()
+    }
+
+    /// The pieces, with the gaps that they had where they were neighbours.
+    fn code(&self, gap: &str) -> Result<String> {
+        let (file, mut code, mut previous) = (self.source.file, String::new(), None);
+        for piece in &self.pieces {
+            let start = piece.statement.span.start.max(piece.symbol.declaration.start);
+            let keyword = match piece.statement.kind {
+                StatementKind::ExportedAsDefault(end) => Some((start..end, "export")),
+                StatementKind::Definition
+                    if self.has_exports() && !self.source.style.requires && self.is_exported(&piece.name) =>
+                {
+                    Some((start..start, "export "))
                 }
-            );
-            let ending = Lines::new(&self.source.file.text).ending_near(1).unwrap_or("\n");
-            return Ok(Rewrite::new(
-                to,
-                None,
-                Document::new(&text.replace('\n', ending), read_for_edit(&self.source.file.path)?.encoding)?,
-            ));
+                StatementKind::ExportAssignment(_)
+                    if file.text[start..].starts_with("exports") && self.destination.is_some() =>
+                {
+                    Some((start..start, "module."))
+                }
+                _ => None,
+            };
+            let between = previous.replace(piece.span.end).map(|end| &file.text[end..piece.span.start]);
+            code += &between.map_or(String::new(), |it| {
+                if it.trim().is_empty() { "\n".repeat(it.matches('\n').count().max(1)) } else { gap.to_owned() }
+            });
+            code += &self
+                .rebased(&piece.span, keyword.map(|(span, text)| (span, text.to_owned())).into_iter().collect())?;
+        }
+        Ok(code)
+    }
+
+    /// The conditional imports, and those for a type checker, each followed by `gap`.
+    fn guards(&mut self, gap: &str) -> Result<String> {
+        let (mut guards, existing) = (String::new(), self.destination.as_ref().map(|it| it.file));
+        for span in &self.copied {
+            let text = self.rebased(span, vec![])?;
+            if existing.is_none_or(|file| !file.text.replace("\r\n", "\n").contains(&text)) {
+                guards += &format!("{text}{gap}");
+            }
+        }
+        if let Some((block, import)) = self.source.syntax.type_checking_block(&self.source.write(&self.guarded)) {
+            let is_there = existing.is_some_and(|file| !file.names.named_in(FILE_SCOPE, &import.item.local).is_empty());
+            if !is_there && self.brought.iter().all(|it| it.item.local != import.item.local) {
+                self.brought.push(import);
+            }
+            guards += &format!("{block}{gap}");
+        }
+        Ok(guards)
+    }
+
+    /// The names that a CommonJS destination must add to its exports.
+    fn assigned_exports(&self) -> Vec<&str> {
+        let declared = self
+            .pieces
+            .iter()
+            .filter(|piece| self.source.style.requires && piece.statement.kind == StatementKind::Definition);
+        declared.map(|piece| &*piece.name).filter(|name| self.is_exported(name)).collect()
+    }
+
+    pub(super) fn write_destination(&mut self) -> Result<()> {
+        let (source, style) = (self.source.file, self.source.style);
+        let gap = "\n".repeat(source.language.top_level_gap + 1);
+        let (guards, code) = (self.guards(&gap)?, self.code(&gap)?);
+        let exports: Vec<_> = self.assigned_exports().into_iter().map(str::to_owned).collect();
+        let Some(mut destination) = self.destination.take() else {
+            let imports = self.source.write(&self.brought).join("\n");
+            let after_imports = if imports.is_empty() {
+                ""
+            } else if guards.is_empty() {
+                &gap
+            } else {
+                "\n\n"
+            };
+            let mut text = format!("{}{imports}{after_imports}{guards}{code}\n", self.source.syntax.preamble(source));
+            if self.pieces.iter().any(|piece| matches!(piece.statement.kind, StatementKind::ExportAssignment(_))) {
+                text.extend(exports.iter().map(|name| format!("exports.{name} = {name}{}\n", style.semicolon)));
+            } else if !exports.is_empty() {
+                text += &format!("\nmodule.exports = {{ {} }}{}\n", exports.join(", "), style.semicolon);
+            }
+            let ending = Lines::new(&source.text).ending_near(1).unwrap_or("\n");
+            self.draft.created.push((self.to.clone(), text.replace('\n', ending), source.path.clone()));
+            return Ok(());
         };
         let (file, lines) = (destination.file, Lines::new(&destination.file.text));
         destination.lend_style(style);
         for import in std::mem::take(&mut self.brought) {
-            if import.specifier == "__future__" {
+            if destination.syntax.comes_first(&import) {
                 destination.add_first(&lines, import)
             } else {
                 destination.add(None, import)
             }
         }
-        // It goes last, unless the file uses it while it loads.
-        let first_use =
-            needs(self.analyzer, destination.id, |_| true).get(self.moved.name).and_then(|need| need.at_load);
-        let before = first_use.map(|offset| {
-            let start = destination.outline.around(offset).last().map_or(offset, |symbol| symbol.full_start);
-            let starts_statement = |&number: &usize| {
-                lines.line(number).starts_with(|first: char| !first.is_whitespace() && !")]}".contains(first))
-            };
-            lines.start((1..=lines.number_at(start)).rfind(starts_statement).unwrap_or(1))
+        let end = file.text.trim_end().len();
+        destination.splices.extend(match self.place_in(&destination)? {
+            Some(at) => rewrite(&lines, at..at, &format!("{guards}{code}{gap}")),
+            None => {
+                rewrite(&lines, end..file.text.len(), &format!("{}{guards}{code}\n", if end == 0 { "" } else { &gap }))
+            }
         });
-        let before = before.or_else(|| file.text.find("\nif __name__ ==").map(|at| at + 1));
-        let own_names = self
+        destination.splices.extend(
+            exports.iter().flat_map(|name| exported_by_assignment(file, destination.style, name)).collect::<Vec<_>>(),
+        );
+        self.draft.edit(&file.path, &file.text, without_leading_gap(&file.text, destination.finish()));
+        Ok(())
+    }
+
+    /// Where the pieces go, if not last: before the first statement that uses one while the file loads.
+    fn place_in(&self, destination: &ImportEdits) -> Result<Option<usize>> {
+        let (file, own_needs) = (destination.file, needs(self.analyzer, destination.id, |_| true));
+        // A function that uses one may be called by any statement that runs while the file loads.
+        let first_call = || {
+            let own_uses = own_needs.iter().filter(|(word, _)| {
+                file.names.named_in(FILE_SCOPE, word).iter().any(|&id| file.names[id].role != Role::Alias)
+            });
+            let runs = |offset: &usize| {
+                file.names.use_at(*offset).is_some_and(|it| {
+                    file.names.constructs.call_at(it.end as usize).is_some()
+                        || file.names.constructs.call_around(*offset).is_some()
+                })
+            };
+            own_uses.filter_map(|(_, need)| need.at_load).filter(runs).min()
+        };
+        let first_use = self
+            .pieces
+            .iter()
+            .filter_map(|piece| own_needs.get(&piece.name))
+            .filter_map(|need| need.at_load.into_iter().chain(first_call()).min())
+            .min();
+        let is_assigned =
+            self.pieces.iter().any(|piece| matches!(piece.statement.kind, StatementKind::ExportAssignment(_)));
+        let is_closing = |kind: &StatementKind| {
+            *kind == StatementKind::MainGuard || matches!(kind, StatementKind::ExportObject(_)) && !is_assigned
+        };
+        let statement = file
+            .names
+            .constructs
+            .statements
+            .iter()
+            .find(|it| first_use.is_some_and(|offset| it.span.contains(&offset)) || is_closing(&it.kind));
+        let Some(statement) = statement else { return Ok(None) };
+        let start = file
+            .outline
+            .around(statement.span.end - 1)
+            .last()
+            .map_or(statement.span.start, |symbol| symbol.full_start.min(statement.span.start));
+        let mut own_names = self
             .inside
             .iter()
             .filter(|(_, need)| need.at_load.is_some())
             .flat_map(|(word, _)| file.names.named_in(FILE_SCOPE, word));
-        if let Some(&late) = own_names.into_iter().find(|&&id| {
-            file.names[id].role != Role::Alias && before.is_some_and(|before| file.names[id].start as usize >= before)
-        }) {
-            return Err(refusal(format!(
-                "{to} uses '{}' before it defines '{}', which that needs",
-                self.moved.name,
+        match own_names.find(|&&id| file.names[id].role != Role::Alias && file.names[id].start as usize >= start) {
+            Some(&late) => Err(refusal(format!(
+                "{} uses '{}' before it defines '{}', which that needs",
+                self.to,
+                self.moved[0].name,
                 file.names.name_of(late)
-            )));
+            ))),
+            None => Ok(Some(start)),
         }
-        let end = file.text.trim_end().len();
-        destination.splices.extend(match before {
-            Some(at) => rewrite(&lines, at..at, &format!("{guard}{code}{gap}")),
-            None => {
-                rewrite(&lines, end..file.text.len(), &format!("{}{guard}{code}\n", if end == 0 { "" } else { &gap }))
-            }
-        });
-        let mut written = Rewrite::of_reading(&file.path, &file.text, destination.finish())?;
-        // All that stood above the definition may have been its own re-export.
-        if !file.text.starts_with(['\r', '\n']) {
-            let blank = written.after.text.len() - written.after.text.trim_start_matches(['\r', '\n']).len();
-            written.after = written.after.apply(vec![Splice { span: 0..blank, text: String::new() }])?;
-        }
-        Ok(written)
     }
+}
+
+/// All that stood above the new code may have been its own re-export, and a file does not start with a blank line.
+fn without_leading_gap(text: &str, mut splices: Vec<Splice>) -> Vec<Splice> {
+    let mut end = 0;
+    for splice in &mut splices {
+        if text.starts_with(['\r', '\n']) || !text[end..splice.span.start].trim_matches(['\r', '\n']).is_empty() {
+            break;
+        }
+        *splice = Splice { span: end..splice.span.end, text: splice.text.trim_start_matches(['\r', '\n']).to_owned() };
+        if !splice.text.is_empty() {
+            break;
+        }
+        end = splice.span.end;
+    }
+    splices
 }

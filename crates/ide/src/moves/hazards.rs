@@ -1,126 +1,162 @@
 //! What a definition's move could break while the program runs, though it compiles.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
-use regex::Regex;
-
-use super::cycles::{closing_edge, loaded_from};
-use super::import_edits::ImportEdits;
-use super::mover::{Mover, refusal};
-use super::needs::{Need, needs};
-use super::specifiers::place_dependence;
-use super::users::Moved;
 use base::error::Result;
 use base::text::reply::listed;
-use semantics::importers::import_word;
-use semantics::value::FileId;
-use syntax::import_statements::Item;
+use project::paths::folder_of;
+use semantics::files::File;
+use semantics::value::{FileId, Value};
+use syntax::names::constructs::{Mark, StatementKind};
+
+use super::carried::set_up_elsewhere;
+use super::cycles::{MAX_MODULES, closing_edge, loaded_from};
+use super::mover::{Mover, refusal};
+use super::needs::{Need, needs};
+use crate::check::doubt::{Concern, Doubt};
+use crate::importers::possible_importers;
+use crate::moves::import_edits::ImportEdits;
+use syntax::names::constructs::Statement;
 
 impl Mover<'_> {
-    /// Two modules that import each other work in JavaScript, unless one needs the other's value while it loads.
-    pub fn check_cycle(&self, is_still_imported: bool, remarks: &mut Vec<String>) -> Result<()> {
-        let Moved { name, from, to, is_type } = self.moved;
+    /// The definitions whose values the old file takes from the new one.
+    fn values_taken_back(&self) -> impl Iterator<Item = &str> {
+        self.moved.iter().filter(|it| !it.is_type && self.taken_back.contains(&it.name)).map(|it| &*it.name)
+    }
+
+    /// Where two modules may import each other, neither may need the other's value while it loads.
+    pub(super) fn check_cycle(&mut self) -> Result<()> {
         let imports_value = |edits: &ImportEdits, target: &Path| {
-            let leads_there = |(statement, index, item): &(usize, usize, Item)| {
+            edits.items().iter().any(|(statement, index, item)| {
                 !item.is_type
                     && edits.is_top_level(*statement)
                     && edits.is_kept(*statement, *index)
                     && edits.target(self.analyzer, *statement, *index).as_deref() == Some(target)
-            };
-            edits.items().iter().any(leads_there)
+            })
         };
         let taken: Vec<_> = self.left_behind.iter().filter(|word| self.inside[*word].is_value).collect();
-        let (new_forth, new_back) = (is_still_imported && !is_type, !taken.is_empty());
-        let goes_forth = new_forth || imports_value(&self.source, to);
-        let comes_back = new_back || self.destination.as_ref().is_some_and(|it| imports_value(it, from));
+        let (new_forth, new_back) = (self.values_taken_back().next().is_some(), !taken.is_empty());
+        let goes_forth = new_forth || imports_value(&self.source, self.to.real());
+        let comes_back = new_back || self.destination.as_ref().is_some_and(|it| imports_value(it, self.from));
         if !(goes_forth && comes_back && (new_forth || new_back)) {
             return Ok(());
         }
         let is_early = |need: Option<&Need>| need.is_some_and(|need| need.at_load.is_some());
-        let why = if new_back {
-            format!("'{name}' needs {} from there", listed(&taken, 5))
-        } else {
-            "the destination imports from there".to_owned()
+        let why = match new_back {
+            true => format!("'{}' needs {} from there", self.moved[0].name, listed(&taken, 5)),
+            false => "the destination imports from there".to_owned(),
         };
-        if self.is_python()
-            || is_early(self.outside.get(name))
+        if !self.source.syntax.tolerates_cycles(self.source.style)
+            || self.moved.iter().any(|it| is_early(self.outside.get(&it.name)))
             || taken.iter().any(|word| is_early(self.inside.get(*word)))
         {
+            let path = &self.source.file.path;
             return Err(refusal(format!(
-                "{} would import the destination, and {why}, so one of the two would fail to load. Move those first",
-                self.source.file.path
+                "{path} would import the destination, and {why}, so one of the two would fail to load. Move those too, in the same call"
             )));
         }
-        remarks.push(format!("The two files now import each other, since {why}."));
+        self.draft.notes.push(format!("The two files now import each other, since {why}."));
         Ok(())
     }
 
     /// Circles through other modules.
-    pub fn check_wider_cycles(&mut self, is_still_imported: bool) -> Result<()> {
-        let (from, to) = (self.moved.from.to_owned(), self.moved.to.to_owned());
-        self.new_edges.extend(is_still_imported.then(|| (from.clone(), to.clone())));
-        self.new_edges.extend((!self.left_behind.is_empty()).then_some((to, from)));
-        self.dropped_edges.extend(self.source.dropped_edges(self.analyzer));
-        let show = |path| self.analyzer.files.search.scope.resolver.show(path);
-        if !self.is_python() && !self.moved.is_type {
-            let (name, loaded) =
-                (self.moved.name, loaded_from(self.analyzer, self.moved.to, &self.new_edges, &self.dropped_edges));
-            let was_loaded = loaded_from(self.analyzer, self.moved.from, &[], &[]);
+    pub(super) fn check_wider_cycles(&mut self) -> Result<()> {
+        let (analyzer, from, to) = (self.analyzer, self.from.to_owned(), self.to.real().to_owned());
+        if !self.taken_back.is_empty() {
+            self.new_edges.push((from.clone(), to.clone()));
+        }
+        if !self.left_behind.is_empty() {
+            self.new_edges.push((to.clone(), from.clone()));
+        }
+        self.dropped_edges.extend(self.source.dropped_edges(analyzer));
+        if !self.source.syntax.tolerates_cycles(self.source.style) {
+            let Some((importer, module)) = closing_edge(analyzer, &self.new_edges, &self.dropped_edges) else {
+                return Ok(());
+            };
+            return Err(refusal(format!(
+                "{} would import {}, whose own imports lead back to it",
+                analyzer.show(importer),
+                analyzer.show(module)
+            )));
+        }
+        let (loaded, was_loaded) =
+            (loaded_from(analyzer, &to, &self.new_edges, &self.dropped_edges), loaded_from(analyzer, &from, &[], &[]));
+        for name in self.moved.iter().filter(|it| !it.is_type).map(|it| &it.name) {
             let uses_it_early = |&id: &FileId| {
-                let (path, need) =
-                    (self.analyzer.file(id).path.real(), needs(self.analyzer, id, |_| true).remove(name));
-                let is_it =
-                    |offset| self.analyzer.declarations_at(id, offset).iter().any(|def| def.file == self.source.id);
+                let path = analyzer.file(id).path.real();
+                let is_it = |offset| analyzer.declarations_at(id, offset).iter().any(|def| def.file == self.source.id);
                 // A new file that takes the old one's place in a circle loads right after it.
                 let is_as_before = self.destination.is_none() && was_loaded.contains(path);
-                id != self.source.id
-                    && path != self.moved.to
+                loaded.contains(path)
+                    && ![&*from, &*to].contains(&path)
                     && !is_as_before
-                    && need.and_then(|it| it.at_load).is_some_and(is_it)
+                    && needs(analyzer, id, |_| true).get(name).and_then(|it| it.at_load).is_some_and(is_it)
             };
-            let mut holders = self.analyzer.files.all_holding(name, self.source.file.language.family).into_iter();
             if let Some(user) =
-                holders.find(|id| loaded.contains(self.analyzer.file(*id).path.real()) && uses_it_early(id))
+                analyzer.load_containing(name, self.source.file.language.family).into_iter().find(uses_it_early)
             {
-                let user = &self.analyzer.file(user).path;
+                let user = &analyzer.file(user).path;
                 return Err(refusal(format!(
                     "{user} needs '{name}' while it loads, and the destination's imports lead to {user}"
                 )));
             }
         }
-        match self.is_python().then(|| closing_edge(self.analyzer, &self.new_edges, &self.dropped_edges)).flatten() {
-            Some((importer, module)) => Err(refusal(format!(
-                "{} would import {}, whose own imports lead back to it",
-                show(importer),
-                show(module)
-            ))),
-            None => Ok(()),
+        Ok(())
+    }
+
+    /// A module that a package's entry leaves unloaded may be slow, or need a platform or a library that is not there.
+    pub(super) fn note_wider_loading(&mut self) {
+        let (analyzer, to, syntax) = (self.analyzer, self.to.real(), self.source.syntax);
+        let users =
+            possible_importers(analyzer, self.from).into_iter().map(|id| analyzer.file(id).path.real().to_owned());
+        let importers = users.filter(|it| syntax.is_entry(analyzer, it));
+        let entries: BTreeSet<_> = importers.chain(syntax.loaded_on_the_way(Path::new(""), to)).collect();
+        let brings_library = self.brought.iter().any(|import| {
+            let is_there = |edits: &ImportEdits| {
+                edits
+                    .items()
+                    .iter()
+                    .any(|(statement, index, _)| edits.specifier(*statement, *index) == import.specifier)
+            };
+            !import.item.is_type
+                && !import.specifier.starts_with('.')
+                && !self.destination.as_ref().is_some_and(is_there)
+        });
+        for entry in entries.iter().filter(|entry| ![self.from, to].contains(&entry.as_path())) {
+            let before = loaded_from(analyzer, entry, &[], &[]);
+            let after = loaded_from(analyzer, entry, &self.new_edges, &self.dropped_edges);
+            let mut added: Vec<_> = after
+                .difference(&before)
+                .map(PathBuf::as_path)
+                .filter(|module| module.is_file() && before.len() < MAX_MODULES)
+                .collect();
+            added.retain(|module| analyzer.load(module).is_some_and(|id| !analyzer.names(id).specifiers.is_empty()));
+            added.extend((brings_library && after.contains(to) && !before.contains(self.from)).then_some(self.from));
+            self.draft
+                .doubts
+                .extend(added.into_iter().map(|module| Doubt::of_file(Concern::NewlyLoaded, analyzer.show(module))));
         }
     }
 
     /// Refuses to part a definition from the statements that change it, or from a variable that others change.
-    pub fn check_state(&self) -> Result<()> {
-        let (file, name) = (self.source.file, self.moved.name);
-        let is_outside = |offset: &usize| !self.spans.iter().any(|span| span.contains(offset));
-        let starts = |pattern: String| {
-            Regex::new(&pattern)
-                .map(|it| it.find_iter(&file.text).map(|found| found.start()).collect::<Vec<_>>())
-                .unwrap_or_default()
-        };
-        let is_code = |offset: &usize| self.source.outline.is_code(*offset);
-        if let Some(offset) =
-            starts(format!(r"(?m)^{}[.\[]", regex::escape(name))).into_iter().filter(is_outside).find(is_code)
+    pub(super) fn check_state(&self) -> Result<()> {
+        let file = self.source.file;
+        if let Some((name, offset)) =
+            self.pieces.iter().find_map(|piece| Some((&piece.name, set_up_elsewhere(file, &piece.name)?)))
         {
             return Err(refusal(format!(
                 "{} goes on to set '{name}' up, and would be left behind",
                 file.place(offset)
             )));
         }
-        for word in self.left_behind.iter().map(String::as_str).chain([name]).filter(|_| self.is_python()) {
-            if let Some(offset) = starts(format!(r"\bglobal [\w, ]*\b{word}\b")).into_iter().find(is_code) {
+        for global in file.names.constructs.marked(Mark::Global) {
+            let word = &file.text[global.clone()];
+            let is_imported = |it: &super::syntax::Moved| it.name == word;
+            if self.left_behind.iter().any(|it| it == word) || self.moved.iter().any(is_imported) {
                 return Err(refusal(format!(
                     "{} assigns to '{word}', of which another module would only have a copy",
-                    file.place(offset)
+                    file.place(global.start)
                 )));
             }
         }
@@ -128,34 +164,80 @@ impl Mover<'_> {
     }
 
     /// What the moved code may depend on besides names.
-    pub fn doubts(&self, code: &str, is_still_imported: bool) -> Vec<String> {
-        let is_decorated =
-            code.lines().any(|line| line.starts_with('@') && !line.contains("dataclass") && !line.contains("overload"));
-        let decorated = (is_decorated && !is_still_imported).then(|| {
-            "If its decorator registers it, as a route or a fixture, the new file must be loaded for that.".to_owned()
-        });
-        let located = (self.moved.from.parent() != self.moved.to.parent()).then(|| place_dependence(code)).flatten();
-        let located = located.map(|word| format!("It uses {word}, and is now in another folder."));
-        [decorated, located, self.patched_names()].into_iter().flatten().collect()
-    }
-
-    /// Python code may replace a module's name, as tests do, and the moved code would not see that.
-    fn patched_names(&self) -> Option<String> {
-        let module = import_word(self.moved.from);
-        let words =
-            self.inside.iter().filter(|(_, need)| need.is_declared).map(|(word, _)| &**word).chain([self.moved.name]);
-        let words: Vec<_> = words.map(regex::escape).collect();
-        let patch =
-            Regex::new(&format!(r#"\b{}(\.|,\s*["'])({})(["']|\s*=[^=])"#, regex::escape(module), words.join("|")))
-                .ok()?;
-        let mut files = if self.is_python() {
-            self.analyzer.files.all_holding(module, self.source.file.language.family)
-        } else {
-            vec![]
+    pub(super) fn note_doubts(&mut self) -> Result<()> {
+        let (analyzer, file) = (self.analyzer, self.source.file);
+        let marked = |mark| {
+            file.names
+                .constructs
+                .marked(mark)
+                .filter(|span| self.is_inside(span.start))
+                .map(|span| span.start)
+                .collect::<Vec<_>>()
         };
-        files.retain(|&id| patch.is_match(&self.analyzer.file(id).text));
-        let paths = listed(files.iter().map(|&id| &self.analyzer.file(id).path), 5);
-        (!files.is_empty())
-            .then(|| format!("These may still patch it, or a name that it uses, in its old module: {paths}"))
+        let (located, computed) = (marked(Mark::OwnLocation), marked(Mark::ComputedImport));
+        if folder_of(self.from) != folder_of(self.to.real()) {
+            located.into_iter().for_each(|offset| self.draft.doubt(Concern::OwnLocation, file, offset));
+            let relative = computed.into_iter().filter(|&offset| file.text[offset..].starts_with('.'));
+            relative.for_each(|offset| self.draft.doubt(Concern::ComputedImport, file, offset));
+        }
+        // A directive such as 'use server' decides where all of a file's code runs.
+        let directives = |file: &File| -> Vec<(String, usize)> {
+            let all = file.names.constructs.statements.iter().filter(|it| it.kind == StatementKind::Directive);
+            all.map(|it| (file.text[it.span.clone()].replace(['"', '\'', ';'], ""), it.span.start))
+                .filter(|(text, _)| text != "use strict" || self.source.style.requires)
+                .collect()
+        };
+        if let Some(destination) =
+            self.destination.as_ref().map(|it| it.file).filter(|_| self.moved.iter().any(|it| !it.is_type))
+        {
+            for (own, other) in [(file, destination), (destination, file)] {
+                let unshared =
+                    directives(own).into_iter().filter(|(text, _)| directives(other).iter().all(|it| it.0 != *text));
+                unshared.for_each(|(_, offset)| self.draft.doubt(Concern::Directive, own, offset));
+            }
+        }
+        // A polyfill gives globals, and a statement before an import may be what lets that import be found.
+        let is_builtin = |word: &str| analyzer.language(self.source.id).standard_names().has_global(word);
+        if self.has_exports()
+            && self.inside.iter().any(|(word, need)| !need.is_declared && need.is_value && !is_builtin(word))
+        {
+            let bare = file
+                .outline
+                .imports
+                .iter()
+                .filter(|span| file.names.uses_in(span).is_empty() && !file.text[span.clone()].contains("css"));
+            bare.for_each(|span| self.draft.doubt(Concern::LoadTimeSetup, file, span.start));
+        }
+        let last_brought = self
+            .source
+            .items()
+            .into_iter()
+            .filter(|(_, _, item)| self.inside.contains_key(&item.local))
+            .map(|(_, _, item)| item.span.start)
+            .max();
+        let is_setup = |it: &&Statement| {
+            it.kind == StatementKind::Other
+                && Some(it.span.start) < last_brought
+                && !file.outline.imports.contains(it.span.start)
+                && file.names.constructs.calls.iter().any(|call| call.span.start == it.span.start)
+        };
+        for statement in file.names.constructs.statements.iter().filter(is_setup) {
+            self.draft.doubt(Concern::LoadTimeSetup, file, statement.span.start);
+        }
+        let needed: Vec<_> = self.inside.iter().filter(|(_, need)| need.is_declared).map(|(word, _)| &**word).collect();
+        for moved in &self.moved {
+            self.source.syntax.follow_strings(analyzer, moved, &needed, &mut self.draft)?;
+            // An import of the name from a module that was not found may be of this one, through an unknown alias.
+            for id in analyzer.load_containing(&moved.name, file.language.family) {
+                let user = analyzer.file(id);
+                for (_, item) in user.names.constructs.import_items().filter(|(_, item)| item.imported == moved.name) {
+                    let is_lost = analyzer.values(id, user.names.specifiers[item.specifier].module) == [Value::Unknown];
+                    if is_lost && !self.taken_back.contains(&moved.name) {
+                        self.draft.doubt(Concern::UnknownUse, user, item.span.start);
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 }

@@ -1,13 +1,15 @@
-//! Moves a file or a definition, and rewrites the imports that lead to it.
+//! Moves a file or a definition, and rewrites what leads to it.
 
-mod cycles;
+mod carried;
+pub(crate) mod cycles;
 pub mod definition;
 mod destination;
 pub mod file;
 mod hazards;
-mod import_edits;
-mod mover;
+pub(crate) mod import_edits;
+pub(crate) mod mover;
 mod needs;
-mod python_file;
-mod specifiers;
+mod path_mentions;
+mod source;
+pub(crate) mod syntax;
 mod users;

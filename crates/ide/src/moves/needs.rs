@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use base::text::Span;
 use semantics::analyzer::Analyzer;
 use semantics::value::FileId;
-use syntax::names::model::{Expr, FILE_SCOPE, Role, ScopeKind, Space};
+use syntax::names::constructs::Mark;
+use syntax::names::model::{Expr, ExprId, FILE_SCOPE, Role, ScopeKind, Space};
 
 #[derive(Clone, Copy, Default)]
 pub struct Need {
@@ -19,28 +19,19 @@ pub struct Need {
     pub is_assigned: bool,
 }
 
-fn is_assignment(text: &str, span: &Span) -> bool {
-    let (before, after) = (text[..span.start].trim_end(), text[span.end..].trim_start_matches([' ', '\t']));
-    // In `[a] = b`, `({ a } = b)` and `for (a of b)`.
-    let closed = after
-        .split([';', '(', '\n'])
-        .next()
-        .and_then(|line| line.split_once('='))
-        .filter(|(_, rest)| !rest.starts_with(['=', '>']));
-    if closed.is_some_and(|(pattern, _)| pattern.trim_end().ends_with([']', '}']) && !after.starts_with(['.', '[']))
-        || before.ends_with('(') && (after.starts_with("of ") || after.starts_with("in "))
-    {
-        return true;
-    }
-    let operator = after.trim_start_matches(['+', '-', '*', '/', '%', '|', '&', '^', '?']);
-    operator.starts_with('=') && !operator.starts_with("==") && !operator.starts_with("=>") && !before.ends_with(':')
-        || ["++", "--"].iter().any(|step| after.starts_with(step) || before.ends_with(step))
+/// Whether a bare name is a local's, and not the file's own or a global.
+fn is_shadowed(analyzer: &Analyzer, file: FileId, name: ExprId) -> bool {
+    let names = analyzer.names(file);
+    let (Expr::Name { scope, offset, .. }, Some(sought)) = (&names[name], analyzer.sought(file, name)) else {
+        return false;
+    };
+    let has_local = names.named(sought.word).iter().any(|&id| ![FILE_SCOPE, names.exports].contains(&names[id].scope));
+    has_local && analyzer.look_up(*scope, *offset, sought).0 != FILE_SCOPE
 }
 
 /// By name, the top-level and global names that are used at the offsets which `is_in` passes.
 pub fn needs(analyzer: &Analyzer, id: FileId, is_in: impl Fn(usize) -> bool) -> BTreeMap<String, Need> {
-    let (file, mut found) = (analyzer.file(id), BTreeMap::<_, Need>::new());
-    let names = &file.names;
+    let (names, mut found) = (analyzer.names(id), BTreeMap::<_, Need>::new());
     // An export's name is no use, so `export { a }` is read from what it exports.
     let listed = names[names.exports]
         .declarations
@@ -60,7 +51,7 @@ pub fn needs(analyzer: &Analyzer, id: FileId, is_in: impl Fn(usize) -> bool) -> 
             }
             _ => continue,
         };
-        if !is_in(offset) || analyzer.is_shadowed(id, value) {
+        if !is_in(offset) || is_shadowed(analyzer, id, value) {
             continue;
         }
         let is_declared = !names.named_in(FILE_SCOPE, word).is_empty();
@@ -75,7 +66,7 @@ pub fn needs(analyzer: &Analyzer, id: FileId, is_in: impl Fn(usize) -> bool) -> 
         need.is_assigned |= names.exports != FILE_SCOPE
             && is_value
             && names.named_in(FILE_SCOPE, word).iter().any(|&it| names[it].role == Role::Variable)
-            && is_assignment(&file.text, &(offset..offset + word.len()));
+            && names.constructs.marked(Mark::Assigned).any(|target| *target == (offset..offset + word.len()));
     }
     found
 }

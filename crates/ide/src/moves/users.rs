@@ -1,64 +1,38 @@
 //! Points the files that import a definition at the file to which it moves.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::import_edits::{Import, ImportEdits};
-use super::needs::needs;
-use super::specifiers;
 use edit::Splice;
 use semantics::analyzer::Analyzer;
-use semantics::modules::python::submodule;
-use store::fs::read::read_found;
-use syntax::import_statements::{Form, Item};
-use syntax::language::Language;
+use syntax::names::constructs::{ImportForm, ImportItem};
 use syntax::names::model::{Expr, FILE_SCOPE, Use};
 use syntax::references::mentions;
 
-/// A definition on its way.
-pub struct Moved<'a> {
-    pub name: &'a str,
-    pub from: &'a Path,
-    pub to: &'a Path,
-    /// It has no value, so TypeScript may need `type` in its imports.
-    pub is_type: bool,
-}
+use super::import_edits::ImportEdits;
+use super::needs::needs;
+use super::syntax::{Import, Moved};
 
-impl ImportEdits<'_> {
-    /// A specifier for `target` from `importer`, in the style of this file's own.
-    pub fn specifier_for(&self, analyzer: &Analyzer, importer: &Path, target: &Path) -> Option<String> {
-        let own = self.items().into_iter().filter_map(|(statement, item, _)| {
-            Some((self.specifier(statement, item), self.target(analyzer, statement, item)?))
-        });
-        if self.file.language == Language::Python {
-            let root = specifiers::python_root(target);
-            let mut own = own.filter(|(_, known)| known.starts_with(&root));
-            let (written, old) = own.next().unwrap_or((".", target.join("__init__.py")));
-            let is_package = importer.with_file_name("__init__.py").exists();
-            let absolute = specifiers::python_stem(target)
-                .strip_prefix(&root)
-                .ok()?
-                .to_string_lossy()
-                .replace(std::path::MAIN_SEPARATOR, ".");
-            return if written.starts_with('.') && is_package {
-                specifiers::python(written, &old, importer, target)
-            } else {
-                specifiers::python(&absolute, target, importer, target)
-            };
-        }
-        let is_script =
-            |path: &Path| Language::for_path(path).is_some_and(|it| it.is_javascript() && !it.is_component());
-        let mut own = own.filter(|(written, known)| written.starts_with('.') && is_script(known));
-        own.find_map(|(written, known)| specifiers::javascript(written, &known, importer, target)).or_else(|| {
-            let has_ending = needs_endings(importer);
-            specifiers::javascript(if has_ending { "./a.js" } else { "./a" }, Path::new("/a.ts"), importer, target)
-        })
+impl<'a> ImportEdits<'a> {
+    /// The specifiers of its imports, each with where it leads.
+    pub fn examples(&self, analyzer: &Analyzer) -> Vec<(&'a str, PathBuf)> {
+        let items = self.items().into_iter();
+        items
+            .filter_map(|(statement, item, _)| {
+                Some((self.specifier(statement, item), self.target(analyzer, statement, item)?))
+            })
+            .collect()
+    }
+
+    /// A specifier for `target`, in the style of this file's own.
+    fn specifier_for(&self, analyzer: &Analyzer, target: &Path) -> Option<String> {
+        self.syntax.specifier(analyzer, &self.examples(analyzer), self.file.path.real(), target)
     }
 
     fn respelled(&self, analyzer: &Analyzer, statement: usize, item: usize, moved: &Moved) -> Option<String> {
         let (written, importer) = (self.specifier(statement, item), self.file.path.real());
-        let respell = if self.file.language == Language::Python { specifiers::python } else { specifiers::javascript };
-        respell(written, moved.from, importer, moved.to)
-            .or_else(|| self.specifier_for(analyzer, importer, moved.to).filter(|_| written.starts_with('.')))
+        self.syntax
+            .respell(written, moved.from, importer, moved.to)
+            .or_else(|| self.specifier_for(analyzer, moved.to).filter(|_| written.starts_with('.')))
     }
 
     /// Returns false if the file goes on taking the definition from its old module, which must then pass it on.
@@ -68,28 +42,29 @@ impl ImportEdits<'_> {
         for (statement, index, item) in self.items() {
             let Some(target) = self.target(analyzer, statement, index) else { continue };
             let is_export = self.statements[statement].is_export;
-            let is_module = item.form == Form::Whole && target == moved.from
-                || self.file.language == Language::Python
-                    && item.form == Form::Named
-                    && submodule(&target, &item.imported).as_deref() == Some(moved.from)
+            let is_module = item.form == ImportForm::Whole && target == moved.from
+                || item.form == ImportForm::Named
+                    && analyzer.language(self.id).submodule(analyzer, &target, &item.imported).as_deref()
+                        == Some(moved.from)
                     && target != moved.from;
             if target != moved.from && !is_module {
                 continue;
             }
             covered.push(self.statements[statement].span.clone());
             let specifier = if is_module {
-                self.specifier_for(analyzer, self.file.path.real(), moved.to)
+                self.specifier_for(analyzer, moved.to)
             } else {
                 self.respelled(analyzer, statement, index, moved)
             };
             let named = |specifier: &str, is_type: bool| Import {
                 is_export,
-                ..Import::named(specifier, moved.name, moved.name, is_type)
+                ..Import::named(specifier, &moved.name, &moved.name, is_type)
             };
             match (item.form, specifier) {
                 _ if is_module && is_export => is_done = false,
                 (_, specifier) if is_module => {
                     is_done &= self.follow_members(
+                        analyzer,
                         statement,
                         index,
                         &item,
@@ -97,54 +72,56 @@ impl ImportEdits<'_> {
                         specifier.map(|it| named(&it, moved.is_type || item.is_type)),
                     )
                 }
-                (Form::Named, _) if item.imported != moved.name => {}
-                (Form::Named, _) if is_destination && item.local == moved.name => self.remove(statement, index),
-                (Form::Named, Some(specifier)) => {
+                (ImportForm::Named, _) if item.imported != moved.name => {}
+                (ImportForm::Named, _) if is_destination && item.local == moved.name => self.remove(statement, index),
+                (ImportForm::Named, Some(specifier)) => {
                     self.remove(statement, index);
-                    self.add(Some(statement), Import { specifier, item, is_export });
+                    self.add(Some(statement), Import { specifier, ..self.import_of(statement, index) });
                 }
-                (Form::Star, _) if is_destination => {}
-                (Form::Star, Some(specifier)) => {
+                (ImportForm::Star, _) if is_destination => {}
+                (ImportForm::Star, Some(specifier)) => {
                     let has_star_of_new = self.items().iter().any(|(other, at, it)| {
                         *other < statement
-                            && it.form == Form::Star
+                            && it.form == ImportForm::Star
                             && self.target(analyzer, *other, *at).as_deref() == Some(moved.to)
                     });
                     let is_wanted = is_export
-                        || self.file.path.real().ends_with("__init__.py")
-                        || needs(analyzer, self.id, |_| true).contains_key(moved.name);
+                        || self.syntax.is_entry(analyzer, self.file.path.real())
+                            && self.file.names.exports == FILE_SCOPE
+                        || needs(analyzer, self.id, |_| true).contains_key(&moved.name);
                     let names = &self.file.names;
-                    if is_wanted && !has_star_of_new && names.named_in(names.exports, moved.name).is_empty() {
+                    if is_wanted && !has_star_of_new && names.named_in(names.exports, &moved.name).is_empty() {
                         self.add(Some(statement), named(&specifier, moved.is_type || item.is_type));
                     }
                 }
-                (Form::Named | Form::Star, None) => is_done = false,
+                (ImportForm::Named | ImportForm::Star, None) => is_done = false,
                 _ => {}
             }
         }
-        // `require` and `import()` are left as they are.
+        // A `require` or an `import()` inside an expression is left as it is.
         let mut loose =
             self.file.names.specifiers.iter().filter(|it| !covered.iter().any(|span| span.contains(&it.span.start)));
-        let is_mentioned = mentions(self.file.language, &self.file.text, moved.name).next().is_some();
+        let is_mentioned = mentions(self.file.language, &self.file.text, &moved.name).next().is_some();
         is_done && !(is_mentioned && loose.any(|it| analyzer.target_of(self.id, it).as_deref() == Some(moved.from)))
     }
 
     /// Turns `module.name` into `name`, with an import of its own.
     fn follow_members(
         &mut self,
+        analyzer: &Analyzer,
         statement: usize,
         index: usize,
-        item: &Item,
+        item: &ImportItem,
         moved: &Moved,
         import: Option<Import>,
     ) -> bool {
         let (names, text) = (&self.file.names, &self.file.text);
-        let module = if item.form == Form::Whole && item.imported.split('.').next() == Some(&item.local) {
+        let module = if item.form == ImportForm::Whole && item.imported.split('.').next() == Some(&item.local) {
             &item.imported
         } else {
             &item.local
         };
-        let is_it = |found: &&Use| &text[found.span()] == moved.name;
+        let is_it = |found: &&Use| text[found.span()] == moved.name;
         let is_member = |found: &&Use| {
             let before = text[..found.start as usize].strip_suffix('.').and_then(|it| it.strip_suffix(module.as_str()));
             before.is_some_and(|before| {
@@ -168,7 +145,7 @@ impl ImportEdits<'_> {
         }
         let is_destination = self.file.path.real() == moved.to;
         let is_bare = |found: &Use| matches!(names[found.value], Expr::Name { .. }) && !is_destination;
-        let is_taken = names.named(moved.name).iter().any(|&id| !names[names[id].scope].holds_members())
+        let is_taken = names.named(&moved.name).iter().any(|&id| !names[names[id].scope].holds_members())
             || names.uses.iter().filter(is_it).any(is_bare);
         let is_shadowed = names.named(&item.local).iter().any(|&id| {
             names[id].scope != FILE_SCOPE
@@ -182,7 +159,9 @@ impl ImportEdits<'_> {
                 text: String::new(),
             }),
         );
-        if module_uses == members.len() && !self.file.path.real().ends_with("__init__.py") {
+        if module_uses == members.len()
+            && !(names.exports == FILE_SCOPE && self.syntax.is_entry(analyzer, self.file.path.real()))
+        {
             self.remove(statement, index);
         }
         if !is_destination {
@@ -190,13 +169,4 @@ impl ImportEdits<'_> {
         }
         !is_taken_otherwise
     }
-}
-
-/// Node's own ES modules need an ending in every import.
-fn needs_endings(importer: &Path) -> bool {
-    let manifest = importer.ancestors().find_map(|folder| read_found(&folder.join("package.json")));
-    let is_module = manifest
-        .and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok())
-        .is_some_and(|it| it["type"] == "module");
-    is_module || importer.extension().is_some_and(|ending| ending == "mjs" || ending == "mts")
 }

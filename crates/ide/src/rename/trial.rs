@@ -2,78 +2,52 @@
 //! which members of other types must change too.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::time::Duration;
 
-use super::plan::Planned;
 use base::error::Result;
-use lsp::diagnostics::{Caused, Problem, Revision};
+use base::text::reply::listed;
+use lsp::diagnostics::{Caused, Problem};
 use lsp::pool::Need;
 use semantics::analyzer::Analyzer;
 use semantics::entity::Entity;
 use semantics::value::Def;
-use store::commit::workspace_edit::Rewrite;
 use syntax::language::Language;
-use syntax::names::model::Traits;
 use syntax::names::rules::Conformance;
 use syntax::references::mentions;
 
-const TRIAL_TIME: Duration = Duration::from_secs(8);
+use super::left::Mention;
+use super::plan::{Planned, RenameRequest};
+use crate::check::compare::checked;
+use crate::check::draft::Plan;
+use crate::check::server::{TRIAL_TIME, trial};
+use crate::languages::refactoring_of;
+
 /// For a trial that only confirms what is already known.
-const CONFIRMATION_TIME: Duration = Duration::from_secs(2);
+const CONFIRMATION_TIME: Duration = Duration::from_secs(4);
 /// Members that join may bring doubts of their own.
 const MAX_ROUNDS: usize = 5;
 const MAX_DROP_TRIALS: usize = 12;
 
-pub struct Tried {
-    pub entity: Entity,
-    pub planned: Planned,
+struct Tried {
+    entity: Entity,
+    planned: Planned,
     /// The members that were taken in because the compiler needs them.
-    pub joined: Vec<Def>,
+    joined: Vec<Def>,
     /// The errors that the plan causes.
-    pub problems: Vec<Problem>,
+    problems: Vec<Problem>,
 }
 
-pub fn revision(rewrite: &Rewrite) -> Revision<'_> {
-    Revision {
-        path: rewrite.path.real(),
-        before: rewrite.before.as_ref().map(|it| &*it.text),
-        after: &rewrite.after.text,
-    }
+/// `None` with no server. A decisive trial also covers the files that name the symbol's owners.
+fn try_plan(analyzer: &Analyzer, entity: &Entity, planned: &Planned, is_decisive: bool) -> Result<Option<Caused>> {
+    let owners =
+        entity.declarations.iter().filter_map(|&def| analyzer.owner_of(def)).map(|owner| analyzer.name_of(owner));
+    let words: BTreeSet<_> = owners.filter(|owner| is_decisive && !owner.is_empty()).chain([&*entity.name]).collect();
+    let (need, time) = if is_decisive { (Need::Any, TRIAL_TIME) } else { (Need::Light, CONFIRMATION_TIME) };
+    Ok(trial(analyzer, entity.file, &planned.draft.to_edit()?, &Vec::from_iter(words), need, time))
 }
 
-/// `None` with no server. A move cannot be tried, since a server only takes other texts for its files.
-fn trial(analyzer: &Analyzer, entity: &Entity, planned: &Planned, is_decisive: bool) -> Option<Caused> {
-    planned.edit.moves.is_empty().then_some(())?;
-    analyzer.with_server(entity.file, if is_decisive { Need::Any } else { Need::Warm }, |server, deadline| {
-        let revisions: Vec<_> =
-            planned.edit.rewrites.iter().map(revision).filter(|it| server.row.serves(it.path)).collect();
-        let owners =
-            entity.declarations.iter().filter_map(|&def| analyzer.owner_of(def)).map(|owner| analyzer.name_of(owner));
-        let words: BTreeSet<_> =
-            owners.filter(|owner| is_decisive && !owner.is_empty()).chain([&*entity.name]).collect();
-        let holders: Vec<_> = words.into_iter().map(|word| analyzer.files.holding(word)).collect();
-        let others = holders.iter().flat_map(|holders| holders.iter()).map(|hit| hit.path.real());
-        let others: BTreeSet<&Path> = others
-            .filter(|path| server.pulls() && server.row.serves(path) && revisions.iter().all(|it| it.path != *path))
-            .collect();
-        let until = deadline.within(if is_decisive { TRIAL_TIME } else { CONFIRMATION_TIME });
-        let caused = server.caused(&revisions, &Vec::from_iter(others), &until);
-        server.drop_overlays();
-        Ok(caused)
-    })
-}
-
-/// Whether a rename that left this member behind could compile, and yet be wrong.
 fn may_hide_from_compiler(analyzer: &Analyzer, def: Def) -> bool {
-    let owner = analyzer.owner_of(def);
-    let is_made_optional = |name: &str| {
-        let holders = analyzer.files.all_holding(name, analyzer.family(def.file));
-        holders.into_iter().any(|file| analyzer.file(file).text.contains(&format!("Partial<{name}")))
-    };
-    !matches!(analyzer.file(def.file).language, Language::TypeScript | Language::Tsx)
-        || analyzer.declaration(def).is(Traits::OPTIONAL)
-        || owner.map(|owner| analyzer.name_of(owner)).is_some_and(|name| !name.is_empty() && is_made_optional(name))
+    refactoring_of(analyzer.file(def.file).language).may_hide_from_compiler(analyzer, def)
 }
 
 /// The members that may mend a plan's errors, one of each group: those whose types the errors name, or else the doubtful.
@@ -98,16 +72,13 @@ fn suspects(analyzer: &Analyzer, tried: &Tried) -> Vec<Def> {
     all
 }
 
-pub fn try_on_compiler(
-    analyzer: &Analyzer,
-    entity: Entity,
-    plan: impl Fn(&Entity) -> Result<Planned>,
-) -> Result<Tried> {
+fn try_on_compiler(analyzer: &Analyzer, entity: Entity, request: &RenameRequest) -> Result<Tried> {
+    let (plan, new_name) = (|entity: &Entity| request.plan(analyzer, entity), request.new_name);
     let base = analyzer.widen_by_server(entity).checked_throughout();
     let attempt = |joined: &[Def], is_decisive: bool| -> Result<(Tried, bool)> {
         let entity = analyzer.widen_by_server(analyzer.joined(&base, joined));
         let planned = plan(&entity)?;
-        let caused = trial(analyzer, &entity, &planned, is_decisive);
+        let caused = try_plan(analyzer, &entity, &planned, is_decisive)?;
         let is_checked = caused.as_ref().is_some_and(|caused| caused.failure.is_none());
         Ok((
             Tried { entity, planned, joined: joined.to_vec(), problems: caused.unwrap_or_default().problems },
@@ -147,16 +118,89 @@ pub fn try_on_compiler(
             best = narrower;
         }
     }
-    if is_checked && best.problems.is_empty() {
+    let until_clean = |mut joined: Vec<Def>| {
+        for _ in 0..MAX_ROUNDS {
+            let (tried, _) = attempt(&joined, true).ok().filter(|(_, is_checked)| *is_checked)?;
+            if tried.problems.is_empty() {
+                return Some(tried);
+            }
+            joined.extend(Some(suspects(analyzer, &tried)).filter(|more| !more.is_empty())?);
+        }
+        None
+    };
+    for _ in 0..MAX_ROUNDS {
+        if !is_checked || !best.problems.is_empty() {
+            break;
+        }
         let is_any_hidden = best.entity.declarations.iter().any(|&def| may_hide_from_compiler(analyzer, def));
-        let doubtful = analyzer
-            .doubtful(&best.entity)
-            .iter()
-            .copied()
-            .filter(|&def| is_any_hidden || may_hide_from_compiler(analyzer, def))
-            .collect();
-        best.entity = best.entity.with_doubts(doubtful);
+        let mut hidden = analyzer.doubtful(&best.entity).clone();
+        hidden.retain(|&def| is_any_hidden || may_hide_from_compiler(analyzer, def));
+        match reached_members(analyzer, &best, &hidden, new_name) {
+            Some((wired, reached)) if reached.is_empty() => hidden.retain(|def| !wired.contains(def)),
+            Some((_, reached)) if let Some(wider) = until_clean([&best.joined[..], &reached].concat()) => {
+                best = wider;
+                continue;
+            }
+            _ => {}
+        }
+        best.entity = best.entity.with_doubts(hidden);
         best.planned = plan(&best.entity)?;
+        break;
     }
     Ok(best)
+}
+
+/// An optional member that is left behind compiles, and is then never given. So each of `hidden` gets a tripwire where
+/// it can. Returns those, and the ones among them that the renamed member's values reach. `None` if that is not known.
+fn reached_members(
+    analyzer: &Analyzer,
+    tried: &Tried,
+    hidden: &BTreeSet<Def>,
+    new_name: &str,
+) -> Option<(Vec<Def>, Vec<Def>)> {
+    let tripwire = |def: Def| refactoring_of(analyzer.file(def.file).language).tripwire(analyzer, def, new_name);
+    let wired: Vec<_> = hidden.iter().copied().filter(|&def| tripwire(def).is_some()).collect();
+    (1..=MAX_DROP_TRIALS).contains(&wired.len()).then_some(())?;
+    let entity = analyzer.joined(&tried.entity, &wired);
+    let errors_with = |defs: &[Def]| {
+        let mut planned = Planned { draft: tried.planned.draft.clone(), ..Planned::default() };
+        for &def in defs {
+            planned.draft.edit(&analyzer.file(def.file).path, &analyzer.file(def.file).text, tripwire(def));
+        }
+        try_plan(analyzer, &entity, &planned, true)
+            .ok()?
+            .filter(|caused| caused.failure.is_none())
+            .map(|caused| caused.problems.len())
+    };
+    let all = errors_with(&wired)?;
+    let mut reached = if all == 0 { vec![] } else { wired.clone() };
+    for def in wired.iter().filter(|_| all > 0 && wired.len() > 1) {
+        let without: Vec<_> = reached.iter().copied().filter(|other| other != def).collect();
+        if errors_with(&without)? >= all {
+            reached = without;
+        }
+    }
+    Some((wired, reached))
+}
+
+pub struct Renamed {
+    pub plan: Plan,
+    pub left: Vec<Mention>,
+    pub places: usize,
+}
+
+pub fn rename(analyzer: &Analyzer, entity: Entity, request: &RenameRequest) -> Result<Renamed> {
+    if request.continues_earlier_rename {
+        // The earlier call was told to leave the rest, and this one changes only the lines that it names.
+        let Planned { draft, left, places } = request.plan(analyzer, &entity)?;
+        return Ok(Renamed { plan: Plan { edit: draft.to_edit()?, ..Plan::default() }, left, places });
+    }
+    let Tried { planned, joined, problems, .. } = try_on_compiler(analyzer, entity, request)?;
+    let mut plan = checked(analyzer, &planned.draft, [])?.trusting(request.also);
+    plan.add_problems(analyzer, problems);
+    if !joined.is_empty() {
+        let places = listed(joined.iter().map(|&def| analyzer.place_of(def)), 6);
+        plan.notes.push(format!("The compiler also needs the members at {places} to change."));
+    }
+    Ok(Renamed { plan, left: planned.left, places: planned.places })
 }

@@ -4,9 +4,6 @@ use std::cell::LazyCell;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::ranking::{is_secondary, is_secondary_or_built};
-use super::scan::{FileFilter, Hit, Search};
-use crate::source::Source;
 use base::parallel;
 use base::text::reply::{counted, listed};
 use store::fs::cargo::Crate;
@@ -16,6 +13,10 @@ use syntax::hints::{Hint, hint};
 use syntax::language::Language;
 use syntax::outline::{Kind, Symbol};
 use syntax::query::{Fit, Query};
+
+use super::ranking::{is_secondary, is_secondary_or_built};
+use super::scan::{FileFilter, Hit, Search};
+use crate::source::Source;
 
 /// Parsing that is always done, in bytes times a language's `parse_cost`: about 0.1 s on two cores.
 const FREE_COST: usize = 12 << 20;

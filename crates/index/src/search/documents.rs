@@ -1,13 +1,14 @@
 //! Searches the text of the documents that a scan has met.
 
-use super::grep;
-use super::scan::Search;
 use base::error::Result;
 use base::parallel;
 use base::text::Span;
 use base::text::pattern::Pattern;
 use base::text::reply::{counted, listed};
 use store::fs::paths::Resolved;
+
+use super::grep;
+use super::scan::Search;
 
 const MAX_REMARKS: usize = 5;
 

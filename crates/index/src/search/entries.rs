@@ -3,14 +3,15 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use crate::store::Index;
-use crate::survey::Wanted;
 use base::deadline::Deadline;
 use base::parallel;
 use base::text::literals::Required;
 use store::fs::paths::Resolver;
 use store::fs::walk::rules::Folder;
 use store::fs::walk::{self, EntryKind};
+
+use crate::store::Index;
+use crate::survey::Wanted;
 
 /// Visits those whose own names pass, and every folder that cannot be read.
 pub fn named(

@@ -3,18 +3,18 @@
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
-use memchr::{memchr, memchr_iter, memrchr};
-use regex_automata::Input;
-
-use super::scan::{FileFilter, Hit, Search, Sought};
 use base::text::Span;
 use base::text::lines::{Lines, terminator};
 use base::text::pattern::Pattern;
 use base::text::reply::{shorten, shorten_around};
 use base::text::secrets::HIDDEN;
+use memchr::{memchr, memchr_iter, memrchr};
+use regex_automata::Input;
 use store::fs::chunks::{self, ChunkReader};
 use store::fs::paths::Resolved;
 use store::fs::read::{MAX_PARSED_BYTES, read_found};
+
+use super::scan::{FileFilter, Hit, Search, Sought};
 
 pub const MAX_LINE_CHARACTERS: usize = 500;
 

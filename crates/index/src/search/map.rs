@@ -3,10 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use super::ranking::{is_secondary, is_secondary_or_built};
-use super::scan::{FileFilter, Hit, Search};
-use crate::filter::each_word;
-use crate::source::Source;
 use base::parallel;
 use base::text::words::first_word;
 use store::fs::paths::Resolved;
@@ -14,6 +10,11 @@ use store::fs::read::{MAX_PARSED_BYTES, read_found};
 use syntax::language::Language;
 use syntax::outline::{Kind, Symbol};
 use syntax::spec::Family;
+
+use super::ranking::{is_secondary, is_secondary_or_built};
+use super::scan::{FileFilter, Hit, Search};
+use crate::filter::each_word;
+use crate::source::Source;
 
 /// In bytes times a language's `parse_cost`: about a second on two cores.
 const MAX_PARSE_COST: usize = 100 << 20;

@@ -7,7 +7,7 @@ pub mod grep;
 pub mod map;
 pub mod near_matches;
 pub mod ranking;
-pub mod references;
+
 pub mod relevance;
 pub mod scan;
 pub mod structural;

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use super::scan::Search;
-use super::{grep, suggest};
 use base::text::pattern::Pattern;
 use base::text::reply::{counted, listed, shorten};
 use syntax::query::Query;
+
+use super::scan::Search;
+use super::{grep, suggest};
 
 const TIME: Duration = Duration::from_millis(400);
 

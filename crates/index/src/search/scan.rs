@@ -8,21 +8,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
-use parking_lot::Mutex;
-
-use crate::filter::{Bits, bits_for_needle, bits_for_text};
-use crate::source::{NoGrammar, Source};
-use crate::store::Index;
-use crate::survey::Wanted;
 use base::deadline::Deadline;
-use base::debug;
 use base::error::{Code, Result, fail};
-use base::parallel;
 use base::progress::Progress;
 use base::text::literals::Required;
 use base::text::pattern::Pattern;
 use base::text::secrets::{self, is_credential_file};
 use base::text::words::Needle;
+use base::{debug, parallel};
+use parking_lot::Mutex;
 use store::fs::chunks::{self, ChunkReader};
 use store::fs::paths::Resolved;
 use store::fs::read::{MAX_PARSED_BYTES, open_file, read_document};
@@ -33,6 +27,11 @@ use store::fs::walk::{self, EntryKind};
 use syntax::language::{Language, may_be_source};
 use syntax::outline::Outline;
 use syntax::parser::ParseFailure;
+
+use crate::filter::{Bits, bits_for_needle, bits_for_text, source_with_nul};
+use crate::source::{NoGrammar, Source};
+use crate::store::Index;
+use crate::survey::Wanted;
 
 /// Leaves the rest of the call's time for parsing what the scan found.
 const SCAN_TIME: Duration = Duration::from_secs(35);
@@ -202,6 +201,13 @@ impl<'a> Search<'a> {
                 })?;
                 if !is_text {
                     debug::log(|| format!("skipped {}: binary", path.display()));
+                    if !is_named && let Some(bytes) = source_with_nul(path, length) {
+                        let mut found = Found::default();
+                        inspect(&mut found, language, &bytes);
+                        if found != Found::default() {
+                            self.skip(SkipReason::HoldsNul, path);
+                        }
+                    }
                 }
                 if is_named && !is_text {
                     self.remark(format!("{} is a binary file and was not searched.", self.scope.resolver.show(path)));
@@ -460,6 +466,11 @@ impl<'a> Search<'a> {
         if !remarks.contains(&remark) {
             remarks.push(remark);
         }
+    }
+
+    /// The files that were not read, each as a reply shows its path.
+    pub fn skipped(&self) -> Vec<(SkipReason, String)> {
+        self.skipped.all()
     }
 
     /// What the answer leaves out.

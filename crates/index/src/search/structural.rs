@@ -1,9 +1,8 @@
 //! A code pattern over many files, each in its own language.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::definitions::batch_length;
-use super::scan::{FileFilter, Search};
 use base::error::{Result, fail};
 use base::parallel;
 use base::text::lines::Lines;
@@ -16,6 +15,9 @@ use syntax::language::Language;
 use syntax::parser::ParseFailure;
 use syntax::structural::{CodeMatch, CodePattern, VARIABLE};
 
+use super::definitions::batch_length;
+use super::scan::{FileFilter, Search};
+
 const MAX_PATTERN_BYTES: usize = 10_000;
 const EXAMPLE: &str = "Write one whole expression or statement, with $NAME for one node and $$$NAME for several, such as: fetch($URL, $$$REST)";
 
@@ -26,8 +28,17 @@ pub struct FileMatches {
     pub found: Vec<CodeMatch>,
 }
 
-/// Hands `visit` the files with a match, by path.
-pub fn each_file(search: &Search, source: &str, mut visit: impl FnMut(FileMatches) -> Result<()>) -> Result<()> {
+/// What a search for a pattern may have missed.
+#[derive(Default)]
+pub struct Gaps {
+    /// The calls of the pattern's function that have another shape, each with its file's text and its offset there.
+    pub other_calls: Vec<(Resolved, Arc<str>, usize)>,
+
+    pub unsearched: Vec<Resolved>,
+}
+
+/// Hands `visit` the files with a match, by path. The gaps are also in the search's remarks.
+pub fn each_file(search: &Search, source: &str, mut visit: impl FnMut(FileMatches) -> Result<()>) -> Result<Gaps> {
     if source.len() > MAX_PATTERN_BYTES {
         fail!(TooLarge, "A code pattern has at most {MAX_PATTERN_BYTES} bytes.");
     }
@@ -70,6 +81,7 @@ pub fn each_file(search: &Search, source: &str, mut visit: impl FnMut(FileMatche
     }
 
     let (mut rest, mut broken, mut missed, mut other_calls) = (&hits[..], vec![], vec![], vec![]);
+    let mut gaps = Gaps::default();
     while !rest.is_empty() && !search.deadline.is_over() {
         let batch;
         (batch, rest) = rest.split_at(batch_length(rest.iter()));
@@ -88,6 +100,11 @@ pub fn each_file(search: &Search, source: &str, mut visit: impl FnMut(FileMatche
             match outcome {
                 Some((Some(matches), language, text)) => {
                     let lines = Lines::new(&text);
+                    if !matches.other_calls.is_empty() {
+                        let text = Arc::<str>::from(&*text);
+                        gaps.other_calls
+                            .extend(matches.other_calls.iter().map(|at| (hit.path.clone(), text.clone(), *at)));
+                    }
                     other_calls.extend(matches.other_calls.iter().map(|at| (&hit.path, lines.number_at(*at))));
                     broken.extend(matches.has_errors.then_some(&hit.path));
                     (!matches.found.is_empty())
@@ -107,6 +124,7 @@ pub fn each_file(search: &Search, source: &str, mut visit: impl FnMut(FileMatche
         ));
     }
     missed.extend(rest.iter().map(|hit| &hit.path));
+    gaps.unsearched = missed.iter().copied().cloned().collect();
     for (files, why) in [
         (broken, "parsed with errors, so a match there may be missed"),
         (missed, "not searched, for lack of time or too deep a nesting"),
@@ -115,5 +133,5 @@ pub fn each_file(search: &Search, source: &str, mut visit: impl FnMut(FileMatche
             search.remark(format!("{} {why}: {}", counted(files.len(), "file"), listed(files, 12)));
         }
     }
-    Ok(())
+    Ok(gaps)
 }

@@ -3,17 +3,17 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use regex::bytes::RegexBuilder;
-
-use super::definitions::batch_length;
-use super::scan::{FileFilter, Search, Sought};
-use crate::source::Source;
 use base::parallel;
 use base::text::literals::Required;
 use base::text::pattern::Pattern;
 use base::text::words::{first_word, last_word};
+use regex::bytes::RegexBuilder;
 use syntax::hints::{Hint, hint};
 use syntax::query::{Query, distance};
+
+use super::definitions::batch_length;
+use super::scan::{FileFilter, Search, Sought};
+use crate::source::Source;
 
 const MAX_SUGGESTIONS: usize = 5;
 const TIME: Duration = Duration::from_secs(3);

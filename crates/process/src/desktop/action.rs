@@ -1,8 +1,7 @@
 //! One step at the keyboard or pointer, in terms that every system shares.
 
-use serde::Serialize;
-
 use base::error::{Result, fail};
+use serde::Serialize;
 
 /// The names that X11 and Wayland use, each with the others that it answers to.
 const KEYS: &[(&str, &[&str])] = &[

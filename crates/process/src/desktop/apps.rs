@@ -4,6 +4,10 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
+use base::deadline::Deadline;
+use base::error::{Result, fail};
+use base::text::reply::{listed, shorten};
+
 use super::backend::App;
 #[cfg(target_os = "linux")]
 use super::entries as platform;
@@ -12,9 +16,6 @@ use super::macos as platform;
 #[cfg(windows)]
 use super::windows as platform;
 use crate::spawn::{Lifetime, spawn};
-use base::deadline::Deadline;
-use base::error::{Result, fail};
-use base::text::reply::{listed, shorten};
 
 /// An app that cannot start, as for want of a display, has usually said so by then.
 const STARTING_TIME: Duration = Duration::from_millis(400);

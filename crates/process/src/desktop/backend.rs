@@ -1,11 +1,11 @@
 //! What each system's desktop must provide.
 
+use base::deadline::Deadline;
+use base::error::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::action::Action;
-use base::deadline::Deadline;
-use base::error::Result;
 
 /// Coordinates are the pixels of its screenshot.
 pub trait Desktop {

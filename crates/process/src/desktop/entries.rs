@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::process::Command;
 
-use freedesktop_desktop_entry::{DesktopEntry, Iter, default_paths, get_languages_from_env};
-
-use super::backend::App;
 use base::deadline::Deadline;
 use base::error::{Result, fail};
+use freedesktop_desktop_entry::{DesktopEntry, Iter, default_paths, get_languages_from_env};
 use store::fs::read::read_found;
+
+use super::backend::App;
 
 /// Each with the flag that comes before the command.
 const TERMINALS: [(&str, &str); 3] = [("xdg-terminal-exec", "--"), ("x-terminal-emulator", "-e"), ("xterm", "-e")];

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::action::Action;
-use super::backend::App;
-use super::backend::Desktop;
-use crate::helper;
 use base::deadline::Deadline;
 use base::error::{Error, Result};
+
+use super::action::Action;
+use super::backend::{App, Desktop};
+use crate::helper;
 
 pub struct MacOs;
 

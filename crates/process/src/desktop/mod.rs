@@ -15,7 +15,6 @@ mod windows;
 mod x11;
 
 pub use backend::Desktop;
-
 use base::error::Result;
 
 #[cfg(target_os = "linux")]

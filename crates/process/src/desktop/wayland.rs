@@ -2,13 +2,13 @@
 
 use std::process::Command;
 
+use base::deadline::Deadline;
+use base::error::{Result, fail};
 use serde_json::Value;
 
 use super::action::Action;
 use super::backend::Desktop;
 use crate::helper;
-use base::deadline::Deadline;
-use base::error::{Result, fail};
 
 /// Each run of wtype plugs in a new keyboard, and apps miss what it types before they have noticed.
 const SETTLING_MS: &str = "100";

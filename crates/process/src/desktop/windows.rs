@@ -2,17 +2,16 @@
 
 use std::process::Command;
 
+use base::deadline::Deadline;
+use base::error::Result;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::action::Action;
-use super::backend::App;
-use super::backend::Desktop;
+use super::backend::{App, Desktop};
 use crate::helper;
 use crate::invocation::Invocation;
-use base::deadline::Deadline;
-use base::error::Result;
 
 pub struct Windows;
 

@@ -4,6 +4,8 @@ use std::error::Error;
 use std::io::Cursor;
 use std::process::Command;
 
+use base::deadline::Deadline;
+use base::error::{Result, fail};
 use image::{ImageFormat, Rgb, RgbImage};
 use x11rb::connection::Connection;
 use x11rb::image::{Image, PixelLayout};
@@ -11,8 +13,6 @@ use x11rb::image::{Image, PixelLayout};
 use super::action::Action;
 use super::backend::Desktop;
 use crate::helper;
-use base::deadline::Deadline;
-use base::error::{Result, fail};
 
 pub struct X11;
 

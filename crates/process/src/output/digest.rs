@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use base::text::reply::{length, shorten};
+
 use super::failures::{failures, suspects};
 use super::text::{Line, Text};
-use base::text::reply::{length, shorten};
 
 const MAX_LINE_CHARACTERS: usize = 400;
 const GAP_CHARACTERS: usize = 36;

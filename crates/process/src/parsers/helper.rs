@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::{self, BufReader};
 use std::sync::mpsc;
 
-use super::frames;
 use syntax::task;
+
+use super::frames;
 
 const STACK_BYTES: usize = 8 << 20;
 

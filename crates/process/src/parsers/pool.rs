@@ -3,13 +3,13 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex};
-
-use super::worker::Worker;
 use base::deadline::Deadline;
 use base::parallel;
+use parking_lot::{Condvar, Mutex};
 use syntax::parser::{ParseFailure, Runner};
 use syntax::task;
+
+use super::worker::Worker;
 
 /// A parse that takes longer is hung. Real files take a tenth of this or less.
 const PATIENCE: Duration = Duration::from_secs(3);

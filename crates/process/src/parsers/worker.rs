@@ -6,13 +6,13 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
+use base::deadline::Deadline;
 use parking_lot::Mutex;
+use syntax::parser::ParseFailure;
 
 use super::frames;
 use crate::spawn::{Lifetime, spawn};
 use crate::table;
-use base::deadline::Deadline;
-use syntax::parser::ParseFailure;
 
 const START_TIME: Duration = Duration::from_secs(20);
 /// A helper that has had no work for this long ends.

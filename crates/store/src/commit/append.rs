@@ -4,13 +4,13 @@ use std::fs::OpenOptions;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use base::deadline::Deadline;
 use serde::{Deserialize, Serialize};
 
 use super::content::{Content, digest};
 use super::stored_path;
 use crate::fs::durable;
 use crate::fs::read::open_now;
-use base::deadline::Deadline;
 
 /// How much of the file before the text identifies it. Hashing all of a large log would cost more than the append.
 const CONTEXT_BYTES: u64 = 64 << 10;

@@ -5,6 +5,9 @@ use std::fs::{self, Metadata, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use base::deadline::Deadline;
+use base::error::{Code, Error, Result};
+
 use super::access::{self, Access, OWNER_RIGHTS};
 use super::content::{Content, Storage};
 use super::delta;
@@ -18,8 +21,6 @@ use crate::fs::durable;
 use crate::fs::paths::Resolver;
 use crate::fs::spelling::is_stored_as;
 use crate::fs::writers::Writers;
-use base::deadline::Deadline;
-use base::error::{Code, Error, Result};
 
 /// Checks that nothing changed since the plan was made, and decides how each file is written and stored. Returns
 /// each step's file as it was at the check.

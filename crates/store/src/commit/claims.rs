@@ -9,13 +9,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use base::deadline::Deadline;
 use parking_lot::Mutex;
 
 use super::access;
 use super::step::Step;
 use crate::fs::folders::create_private_folder;
 use crate::fs::lock::FileLock;
-use base::deadline::Deadline;
 
 const POLL: Duration = Duration::from_millis(2);
 /// Some other program may hold a folder's lock for as long as it likes.

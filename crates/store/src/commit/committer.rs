@@ -2,6 +2,11 @@
 
 use std::path::Path;
 
+use base::deadline::Deadline;
+use base::debug;
+use base::error::{Code, Error, Result, fail};
+use base::text::reply::listed;
+
 use super::apply::{self, Applier};
 use super::claims::{Claim, Claims, Footprint};
 use super::history::History;
@@ -12,10 +17,6 @@ use super::recovery::{self, Recovery};
 use super::rollback::{RolledBack, roll_back};
 use super::step::Step;
 use crate::fs::paths::Resolver;
-use base::deadline::Deadline;
-use base::debug;
-use base::error::{Code, Error, Result, fail};
-use base::text::reply::listed;
 
 /// A file that keeps changing under us is being written by something that takes no lock.
 const ATTEMPTS: usize = 4;
@@ -56,7 +57,7 @@ impl Committer {
 
     /// Rolls back the interrupted changes in this workspace, and returns what the user should be told.
     pub fn recover(&self, resolver: &Resolver, will_report: bool) -> Vec<String> {
-        self.recovery.run(&self.journal, &self.claims, &recovery::Request { resolver, claim: None, will_report })
+        self.recovery.run(&self.journal, &self.claims, &recovery::Recoverer { resolver, claim: None, will_report })
     }
 
     /// Refuses a plan that no tool may make, and an unforced one that would cost the only copy of a deleted file.
@@ -113,7 +114,7 @@ impl Committer {
         if steps.iter().any(Step::is_edit) {
             claim.lock_folders(context.deadline);
         }
-        let request = recovery::Request { resolver: context.resolver, claim: Some(&claim), will_report: true };
+        let request = recovery::Recoverer { resolver: context.resolver, claim: Some(&claim), will_report: true };
         self.recovery.run(&self.journal, &self.claims, &request).into_iter().for_each(context.notify);
         Ok(claim)
     }

@@ -4,11 +4,11 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use base::deadline::Deadline;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use crate::fs::read::open_now;
-use base::deadline::Deadline;
 
 const COPY_BUFFER_BYTES: usize = 1 << 16;
 

@@ -6,10 +6,10 @@
 
 use std::io;
 
+use base::deadline::Deadline;
 use memchr::memmem;
 
 use super::content::{Content, Storage, digest};
-use base::deadline::Deadline;
 
 /// A smaller file is kept whole.
 const MIN_FILE_BYTES: u64 = 128 << 10;

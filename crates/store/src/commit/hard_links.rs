@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use base::deadline::Deadline;
+
 use super::access::Identity;
 use super::path_state::PathState;
 use super::step::Step;
-use base::deadline::Deadline;
 
 /// The names that a change's steps know for each such file.
 pub struct HardLinks<'a>(HashMap<Identity, Vec<&'a Path>>);

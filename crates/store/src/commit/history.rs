@@ -1,10 +1,9 @@
 //! The records of finished changes. Each workspace has its own, with its own quota, in `workspaces/KEY/`. Version 1
 //! kept all workspaces' in `history/`, which is still read, and empties as its records grow old.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+use std::{fs, io};
 
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;

@@ -7,14 +7,15 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use base::deadline::Deadline;
+use base::error::{Code, Error};
+
 use super::access;
 use super::history::{History, workspace_key};
 use super::record::{Record, Summary, records_in, sync_folder};
 use super::step::Step;
 use crate::fs::durable;
 use crate::fs::folders::create_private_folder;
-use base::deadline::Deadline;
-use base::error::{Code, Error};
 
 /// The ending of a pending change that is complete but for removing what it discards.
 pub const COMPLETE: &str = "complete";

@@ -5,15 +5,15 @@
 
 use std::io;
 
+use base::deadline::Deadline;
+use base::text::Span;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use edit::diff::runs;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::content::Content;
-use base::deadline::Deadline;
-use base::text::Span;
-use edit::diff::runs;
 
 /// Past these, what a merge needs would make a small change large in the history.
 const MAX_FILE_BYTES: u64 = 2 << 20;

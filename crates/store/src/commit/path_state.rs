@@ -4,13 +4,13 @@ use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use base::deadline::Deadline;
 use serde::{Deserialize, Serialize};
 
 use super::access::{self, Access, Identity};
 use super::content::Content;
 use super::stored_path;
 use crate::fs::spelling::is_stored_as;
-use base::deadline::Deadline;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]

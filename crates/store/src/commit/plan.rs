@@ -3,6 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use base::deadline::Deadline;
+use base::error::{Code, Error, Result, fail};
+use base::text::reply::size;
+
 use super::access::{self, Access};
 use super::append::Tail;
 use super::content::Content;
@@ -11,9 +15,6 @@ use super::path_state::{self, PathState};
 use super::record::Summary;
 use super::step::Step;
 use crate::fs::paths::{Resolved, Resolver};
-use base::deadline::Deadline;
-use base::error::{Code, Error, Result, fail};
-use base::text::reply::size;
 
 /// What a step takes in the journal, beyond the content.
 const STEP_BYTES: u64 = 400;

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex};
-
 use base::deadline::Deadline;
 use base::error::Result;
+use parking_lot::{Condvar, Mutex};
 
 const CANCEL_POLL: Duration = Duration::from_millis(100);
 

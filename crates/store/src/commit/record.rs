@@ -17,6 +17,8 @@ use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use base::deadline::Deadline;
+use base::text::reply::listed;
 use serde::{Deserialize, Serialize};
 
 use super::content::{Content, Storage};
@@ -24,8 +26,6 @@ use super::path_state::PathState;
 use super::step::Step;
 use crate::fs::durable;
 use crate::fs::paths::Resolver;
-use base::deadline::Deadline;
-use base::text::reply::listed;
 
 const VERSION: u32 = 3;
 

@@ -5,6 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use base::deadline::Deadline;
+use base::text::reply::listed;
 use parking_lot::Mutex;
 
 use super::claims::{Claim, Claims, Footprint};
@@ -14,8 +16,6 @@ use super::record::{Record, Summary};
 use super::rollback::roll_back;
 use super::step::Step;
 use crate::fs::paths::Resolver;
-use base::deadline::Deadline;
-use base::text::reply::listed;
 
 /// A server of version 1 holds the journal's lock for a whole change, which is then under way and not interrupted.
 const LOCK_WAIT: Duration = Duration::from_millis(50);
@@ -28,7 +28,7 @@ pub struct Recovery {
 }
 
 /// Who asks for recovery.
-pub struct Request<'a> {
+pub struct Recoverer<'a> {
     pub resolver: &'a Resolver,
     /// The claim of a change that is about to be made. Without one, the workspace is what matters.
     pub claim: Option<&'a Claim>,
@@ -38,14 +38,14 @@ pub struct Request<'a> {
 
 impl Recovery {
     /// Returns what the user should be told.
-    pub fn run(&self, journal: &Journal, claims: &Claims, request: &Request) -> Vec<String> {
+    pub fn run(&self, journal: &Journal, claims: &Claims, request: &Recoverer) -> Vec<String> {
         let pending = journal.pending();
         self.footprints.lock().retain(|file, _| pending.contains(file));
         pending.iter().filter_map(|file| self.recover(journal, claims, request, file)).collect()
     }
 
-    fn recover(&self, journal: &Journal, claims: &Claims, request: &Request, pending: &Path) -> Option<String> {
-        let Request { resolver, claim, will_report } = *request;
+    fn recover(&self, journal: &Journal, claims: &Claims, request: &Recoverer, pending: &Path) -> Option<String> {
+        let Recoverer { resolver, claim, will_report } = *request;
         let workspace = Footprint::of_folder(resolver.workspace());
         let key = workspace_key(&resolver.workspace().display().to_string());
         let is_own = pending.file_name().is_some_and(|name| name.to_string_lossy().contains(&key));
@@ -75,7 +75,7 @@ impl Recovery {
     }
 
     /// Once for each server, and only to a workspace that it may belong to.
-    fn report_damage(&self, pending: &Path, error: &io::Error, is_own: bool, request: &Request) -> Option<String> {
+    fn report_damage(&self, pending: &Path, error: &io::Error, is_own: bool, request: &Recoverer) -> Option<String> {
         let (resolver, summary) = (request.resolver, Summary::read(pending).ok());
         let names_its_workspace = pending.file_name()?.to_string_lossy().matches('-').count() > 1;
         let is_of_concern = match &summary {

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use base::error::{Error, Result};
+
 use super::append::Tail;
 use super::content::{Content, Storage};
 use super::path_state::PathState;
@@ -12,7 +14,6 @@ use super::rewind::Earlier;
 use super::step::Step;
 use super::verify::is_respelling;
 use crate::fs::spelling::real_path;
-use base::error::{Error, Result};
 
 fn is_same_kind(one: &PathState, other: &PathState) -> bool {
     std::mem::discriminant(one) == std::mem::discriminant(other)

@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use base::deadline::Deadline;
+use base::error::{Code, Error, Result};
+
 use super::content::Content;
 use super::delta;
 use super::merge::Reversal;
@@ -11,8 +14,6 @@ use super::path_state::{self, PathState};
 use super::record::Record;
 use super::step::Step;
 use crate::fs::paths::Resolver;
-use base::deadline::Deadline;
-use base::error::{Code, Error, Result};
 
 /// What becomes of a file that another program has changed too.
 #[derive(Clone, Copy, PartialEq, Eq)]

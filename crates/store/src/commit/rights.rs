@@ -1,11 +1,12 @@
 //! The permissions that a change gives a file, where they are not simply those that it has.
 
+use base::error::Result;
+
 use super::access::{self, Access};
 use super::path_state::PathState;
 use super::plan::Plan;
 use super::step::Step;
 use crate::fs::paths::Resolved;
-use base::error::Result;
 
 pub struct Rights {
     pub path: Resolved,

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use base::deadline::Deadline;
+
 use super::apply::{Reached, Transition, rename_without_replacing, respell, unlock_folder};
 use super::content::Storage;
 use super::hard_links::HardLinks;
@@ -15,7 +17,6 @@ use super::step::{Moves, Step};
 use super::verify::{SizeAndTime, has_digest, is_respelling};
 use super::{access, delta, strays};
 use crate::fs::spelling::is_stored_as;
-use base::deadline::Deadline;
 
 #[derive(Default)]
 pub struct RolledBack {

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use base::error::{Error, Result, fail};
+
 use super::delta;
 use super::history::History;
 use super::path_state::PathState;
@@ -13,7 +15,6 @@ use super::rewind::{OthersChanges, Rewind};
 use super::step::{Moves, Step};
 use super::verify::first_mismatch;
 use crate::fs::paths::Resolver;
-use base::error::{Error, Result, fail};
 
 pub fn load(history: &History, id: &str, resolver: &Resolver) -> Result<Option<Record>> {
     let Some(file) = history.find(&resolver.workspace().display().to_string(), id) else { return Ok(None) };

@@ -6,10 +6,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use base::deadline::Deadline;
+
 use super::path_state::{PathState, exists};
 use super::step::{Moves, Step};
 use crate::fs::spelling::{is_stored_as, real_path};
-use base::deadline::Deadline;
 
 /// Enough to notice, at no cost, a write between a check and a rename.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

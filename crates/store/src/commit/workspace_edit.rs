@@ -3,6 +3,11 @@
 use std::path::Path;
 use std::time::SystemTime;
 
+use base::error::{Error, Result, fail};
+use edit::diff::Diff;
+use edit::document::Document;
+use edit::{MAX_EDITED_BYTES, Splice};
+
 use super::content::digest;
 use super::path_state::PathState;
 use super::plan::{Plan, check_writable};
@@ -10,10 +15,6 @@ use super::rights::Rights;
 use super::step::Step;
 use crate::fs::paths::Resolved;
 use crate::fs::read::read_document;
-use base::error::{Error, Result, fail};
-use edit::diff::Diff;
-use edit::document::Document;
-use edit::{MAX_EDITED_BYTES, Splice};
 
 /// One text file, before and after.
 pub struct Rewrite {

@@ -5,14 +5,15 @@ use std::io::{self, Read, Seek};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use super::read::{MAX_PARSED_BYTES, decode, open_now};
-use super::stamps::ChangeStamp;
 use base::text::encoding::{SNIFF_BYTES, TextEncoding};
 use base::text::lines::terminator;
 use base::text::pattern::Pattern;
 use base::text::spanning::settled_length;
 use edit::MAX_EDITED_BYTES;
 use syntax::notebook::is_notebook;
+
+use super::read::{MAX_PARSED_BYTES, decode, open_now};
+use super::stamps::ChangeStamp;
 
 const CHUNK_BYTES: usize = 1 << 20;
 /// A line longer than this is searched in pieces.

@@ -4,13 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use base::deadline::Deadline;
+use base::error::{Error, Result, fail};
+use base::text::encoding::TextEncoding;
 use serde_json::{Value, json};
 
 use super::durable;
 use super::lock::FileLock;
-use base::deadline::Deadline;
-use base::error::{Error, Result, fail};
-use base::text::encoding::TextEncoding;
 
 const VERSION: u64 = 1;
 

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use base::error::{Result, fail};
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::paths::with_slashes;
-use base::error::{Result, fail};
 
 /// One without a slash matches the name at any depth; `!` in front excludes.
 #[derive(Clone, Debug)]

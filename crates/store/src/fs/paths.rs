@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use base::error::{Error, Result, fail};
+
 use super::folders::Folders;
 use super::spelling::real_path;
-use base::error::{Error, Result, fail};
 
 /// A path that the resolver allowed. File access takes nothing else.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

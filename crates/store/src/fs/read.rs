@@ -4,11 +4,12 @@ use std::fs::{File, Metadata, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::paths::Resolved;
 use base::error::{Result, fail};
 use base::text::reply::size;
 use edit::document::Document;
 use syntax::notebook::is_notebook;
+
+use super::paths::Resolved;
 
 pub const MAX_PARSED_BYTES: u64 = 16 << 20;
 

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use base::error::{Error, Result};
+
 use super::glob::{Glob, is_glob};
 use super::paths::{Resolved, Resolver};
-use base::error::{Error, Result};
 
 #[derive(Clone, Debug)]
 pub struct ScopeFolder {

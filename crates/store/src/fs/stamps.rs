@@ -86,24 +86,24 @@ pub enum EntryType {
     Other,
 }
 
-pub struct Entry {
+pub struct FolderEntry {
     pub name: OsString,
     pub kind: EntryType,
     details: system::Details,
 }
 
-impl Entry {
+impl FolderEntry {
     pub fn stamp(&self) -> Option<ChangeStamp> {
         system::stamp_from(&self.details)
     }
 }
 
-pub fn entries(folder: &Path) -> io::Result<Vec<Entry>> {
+pub fn entries(folder: &Path) -> io::Result<Vec<FolderEntry>> {
     system::entries(folder)
 }
 
 /// Of the names and types, in any order.
-pub fn digest(entries: &[Entry]) -> u64 {
+pub fn digest(entries: &[FolderEntry]) -> u64 {
     entries
         .iter()
         .map(|entry| xxh3_64_with_seed(entry.name.as_encoded_bytes(), entry.kind as u64))
@@ -148,7 +148,7 @@ mod system {
         false
     }
 
-    pub fn entries(folder: &Path) -> io::Result<Vec<Entry>> {
+    pub fn entries(folder: &Path) -> io::Result<Vec<FolderEntry>> {
         let entry = |details: Details| {
             let kind = match details.file_type().ok()? {
                 kind if kind.is_file() && is_placeholder(&details) => EntryType::Other,
@@ -156,7 +156,7 @@ mod system {
                 kind if kind.is_dir() => EntryType::Folder,
                 _ => EntryType::Other,
             };
-            Some(Entry { name: details.file_name(), kind, details })
+            Some(FolderEntry { name: details.file_name(), kind, details })
         };
         Ok(folder.read_dir()?.flatten().filter_map(entry).collect())
     }
@@ -215,7 +215,7 @@ mod system {
     }
 
     /// The standard library's listing has no change times.
-    pub fn entries(folder: &Path) -> io::Result<Vec<Entry>> {
+    pub fn entries(folder: &Path) -> io::Result<Vec<FolderEntry>> {
         let folder = File::options().read(true).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(folder)?;
         // The records must be aligned to eight bytes.
         let (mut buffer, mut entries) = (vec![0_u64; 8 << 10], vec![]);
@@ -239,7 +239,7 @@ mod system {
         }
     }
 
-    fn read_records(mut bytes: &[u8], entries: &mut Vec<Entry>) -> Option<()> {
+    fn read_records(mut bytes: &[u8], entries: &mut Vec<FolderEntry>) -> Option<()> {
         type Record = FILE_FULL_DIR_INFO;
         loop {
             let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
@@ -258,7 +258,7 @@ mod system {
                 _ => EntryType::Folder,
             };
             let details = stamp(long(offset_of!(Record, ChangeTime))?, long(offset_of!(Record, EndOfFile))? as u64);
-            entries.extend((name != "." && name != "..").then_some(Entry { name, kind, details }));
+            entries.extend((name != "." && name != "..").then_some(FolderEntry { name, kind, details }));
             match word(offset_of!(Record, NextEntryOffset))? {
                 0 => return Some(()),
                 next => bytes = bytes.get(next as usize..)?,

@@ -5,12 +5,12 @@
 
 use std::io;
 
+use base::error::{Result, fail};
 use percent_encoding::percent_decode_str;
 use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::fs::paths::{Resolved, Resolver};
-use base::error::{Result, fail};
 
 const MAX_STEM_BYTES: usize = 180;
 const WINDOWS_DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "conin$", "conout$"];

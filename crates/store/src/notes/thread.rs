@@ -7,6 +7,8 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use base::deadline::Deadline;
+use base::error::{Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -14,8 +16,6 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::fs::durable;
 use crate::fs::folders::create_private_folder;
 use crate::fs::lock::FileLock;
-use base::deadline::Deadline;
-use base::error::{Error, Result};
 
 const VERSION: u32 = 1;
 

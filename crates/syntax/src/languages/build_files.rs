@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use base::text::Span;
 use regex::Regex;
 
 use crate::builder::Builder;
@@ -9,7 +10,6 @@ use crate::names::rules::NameRules;
 use crate::outline::{Kind, Spans};
 use crate::scanner::heredocs;
 use crate::spec::{Family, Outliner, Spec};
-use base::text::Span;
 
 pub static MAKE: Spec = Spec {
     interpreters: "make",

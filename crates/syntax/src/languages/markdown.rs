@@ -1,11 +1,11 @@
 //! Markdown: each heading is a symbol that runs to the next heading of its level or above.
 
+use base::text::Span;
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use crate::builder::Builder;
 use crate::outline::Kind;
 use crate::spec::{Family, Outliner, Spec};
-use base::text::Span;
 
 pub static SPEC: Spec =
     Spec { line_comment: "#", ..Spec::new("Markdown", Family::Document, ".md .markdown .mdx", Outliner::Own(outline)) };

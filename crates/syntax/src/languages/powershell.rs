@@ -1,12 +1,13 @@
 //! PowerShell, read by its braces. Its tree-sitter grammar rejects much valid code.
 
+use base::text::Span;
+
 use crate::builder::Builder;
 use crate::names::rules::NameRules;
 use crate::outline::{Kind, Spans};
 use crate::recovery::layout::Layout;
 use crate::recovery::tokens::{Known, Tokens};
 use crate::spec::{Family, Outliner, Spec};
-use base::text::Span;
 
 const MAX_STRING_DEPTH: usize = 32;
 

@@ -1,10 +1,11 @@
 //! CSS, SCSS and Less, read as blocks and statements. Their tree-sitter grammars reject much valid code.
 
+use base::text::Span;
+
 use crate::builder::Builder;
 use crate::outline::Kind;
 use crate::scanner::{Piece, Scanner};
 use crate::spec::{Family, Outliner, Spec};
-use base::text::Span;
 
 const fn spec(name: &'static str, files: &'static str, outline: fn(&str, &mut Builder)) -> Spec {
     Spec { name_characters: "-", ..Spec::new(name, Family::Stylesheet, files, Outliner::Own(outline)) }

@@ -2,15 +2,17 @@
 
 use std::ops::Index;
 
+use base::text::Span;
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 
-use base::text::Span;
+use super::constructs::Call;
+use super::constructs::{Argument, Constructs, Mark};
+pub use super::ids::{DeclarationId, ExprId, ScopeId, WordId};
+use super::rules::lists_word;
 
-macro_rules! ids {
+macro_rules! indexed {
     ($($id:ident in $list:ident: $item:ty,)*) => {$(
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        pub struct $id(pub(super) u32);
 
         impl Index<$id> for Names {
             type Output = $item;
@@ -22,12 +24,16 @@ macro_rules! ids {
     )*};
 }
 
-ids! {
+indexed! {
     WordId in words: str,
     ScopeId in scopes: Scope,
     DeclarationId in declarations: Declaration,
     ExprId in expressions: Expr,
 }
+
+/// Built-in functions that only convert or measure their argument.
+const PURE_BUILTINS: &str =
+    "len cap int int32 int64 uint uint32 uint64 float float64 str string bool String Number Boolean Some Ok";
 
 pub const FILE_SCOPE: ScopeId = ScopeId(0);
 pub const UNKNOWN: ExprId = ExprId(0);
@@ -81,6 +87,12 @@ bitflags! {
         const ASYNC = 1 << 16;
         /// No library can have dictated its name: the language would have asked for `override`.
         const OWN_NAME = 1 << 17;
+        /// Subclasses in other packages can use it.
+        const PROTECTED = 1 << 18;
+        /// A pytest fixture, which tests ask for by its name.
+        const FIXTURE = 1 << 19;
+        /// A parameter to which pytest gives the fixture of its name.
+        const INJECTED = 1 << 20;
     }
 }
 
@@ -333,6 +345,7 @@ pub struct Names {
     /// In source order.
     pub uses: Vec<Use>,
     pub specifiers: Vec<Specifier>,
+    pub constructs: Constructs,
     /// The scope that importers see.
     pub exports: ScopeId,
     /// The name in a Go file's `package` clause.
@@ -351,6 +364,7 @@ impl Names {
         size_of_val(&*self.uses)
             + (size_of_val(&*self.words) + size_of_val(&*self.expressions) + size_of_val(&*self.declarations)) * 3 / 2
             + size_of_val(&*self.scopes)
+            + self.constructs.bytes()
     }
 
     /// The declarations of a name, in every scope.
@@ -393,6 +407,28 @@ impl Names {
     pub fn uses_in(&self, span: &Span) -> &[Use] {
         let rest = &self.uses[self.uses.partition_point(|found| (found.start as usize) < span.start)..];
         &rest[..rest.partition_point(|found| (found.start as usize) < span.end)]
+    }
+
+    /// Whether working out an argument may change something: it calls or assigns.
+    pub fn has_effects(&self, argument: &Argument) -> bool {
+        let is_function = matches!(self[argument.value], Expr::Declared(id) if self[id].role == Role::Function);
+        let is_conversion = |call: &Call| matches!(self[call.callee], Expr::Name { word, .. } if lists_word(PURE_BUILTINS, &self[word]) && self.named(&self[word]).is_empty());
+        let calls = self
+            .constructs
+            .calls
+            .iter()
+            .filter(|call| call.list.is_some() && !is_conversion(call))
+            .map(|call| &call.span);
+        let mut effects =
+            calls.chain(self.constructs.marked(Mark::Assigned)).chain(self.constructs.marked(Mark::Effect));
+        !is_function && effects.any(|effect| argument.span.contains(&effect.start))
+    }
+
+    /// Whether an argument has the same value whenever it is worked out.
+    pub fn is_constant(&self, argument: &Argument) -> bool {
+        let reads = |found: &Use| matches!(self[found.value], Expr::Name { .. } | Expr::Member { .. });
+        matches!(self[argument.value], Expr::Declared(id) if self[id].role == Role::Function)
+            || !self.uses_in(&argument.span).iter().any(reads)
     }
 
     /// The names of the namespaces, modules and types around a scope, joined by dots. `None` inside a function.

@@ -2,11 +2,13 @@
 
 use std::ops::{Deref, DerefMut};
 
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
+use super::constructs::{Argument, ArgumentKind, Call, Parameter, ParameterKind, ParameterList};
 use super::model::{Certainty, DeclarationId, ExprId, Names, ScopeId, ScopeKind, UNKNOWN, WordId};
-use super::recorder::Recorder;
+use super::recorder::{Located, Recorder};
 use crate::builder::Builder;
+use crate::recovery::{self, Trees};
 use crate::tree::{self, Grammar, Rules, children, fields};
 
 /// Deeper code is not read, and its names stay unknown.
@@ -42,21 +44,35 @@ impl DerefMut for Reader<'_> {
     }
 }
 
-/// Parses as the outliner does, with `rules`.
-pub fn read_names(rules: &Rules, visit: Visit, text: &str) -> Option<Names> {
-    let grammar = rules.grammar;
-    let parsed = tree::parse(grammar, &(rules.prepare)(text, &mut Builder::new(text)))?;
-    let mut reader = Reader {
-        recorder: Recorder::new(text),
-        grammar,
-        visit,
-        depth: 0,
-        expected: UNKNOWN,
-        hidden_receivers: vec![],
-        redirected: vec![],
+/// Outlines `text` into `builder`, and reads its names from the same tree.
+pub fn read_names(rules: &'static Rules, visit: Visit, text: &str, builder: &mut Builder) -> Option<Names> {
+    let read = |parsed: &Tree| {
+        let mut reader = Reader {
+            recorder: Recorder::new(text),
+            grammar: rules.grammar,
+            visit,
+            depth: 0,
+            expected: UNKNOWN,
+            hidden_receivers: vec![],
+            redirected: vec![],
+        };
+        reader.read(parsed.root_node());
+        reader.recorder.finish()
     };
-    reader.read(parsed.root_node());
-    Some(reader.recorder.finish())
+    let Trees { first, is_disguised, mended } = recovery::outline(rules, text, builder);
+    // A disguise hides code that has names, such as a macro's arguments.
+    let undisguised = || tree::parse(rules.grammar, &(rules.prepare)(text, &mut Builder::new(text)));
+    let names = read(&if is_disguised { undisguised() } else { first }?);
+    // The first tree has every token, but an error in it may have swallowed definitions that the outline recovered.
+    let missing = |names: &Names| {
+        let is_read = |start| names.use_at(start).is_some_and(|found| found.certainty != Certainty::Garbled);
+        builder.symbols().filter(|symbol| !is_read(symbol.name_span.start)).count()
+    };
+    let recovered = mended.filter(|_| missing(&names) > 0).and_then(|mended| {
+        let recovered = mended.without_holes(read(mended.tree.as_ref()?));
+        (missing(&recovered) < missing(&names)).then_some(recovered)
+    });
+    Some(recovered.unwrap_or(names))
 }
 
 pub fn field<'a>(node: Node<'a>, name: &str) -> Option<Node<'a>> {
@@ -118,6 +134,54 @@ impl Reader<'_> {
 
     pub fn each_field(&mut self, node: Node, name: &str) -> Vec<ExprId> {
         fields(node, name).into_iter().map(|child| self.read(child)).collect()
+    }
+
+    /// Notes a call whose callee's name ends with `name`. `values` are those of its arguments that have no keyword.
+    pub fn note_call(&mut self, call: Node, name: Node, list: Node, callee: ExprId, values: &[ExprId]) {
+        let mut values = values.iter().copied();
+        let argument = |node: Node| {
+            let keyword = field(node, "name").zip(field(node, "value")).filter(|_| node.kind() == "keyword_argument");
+            let (kind, value) = match (keyword, node.kind()) {
+                (Some((name, value)), _) => (ArgumentKind::Keyword(self.span(&name), self.span(&value).start), None),
+                (_, "list_splat" | "dictionary_splat" | "variadic_argument") => (ArgumentKind::Spread, values.next()),
+                _ => (ArgumentKind::Positional, values.next()),
+            };
+            Argument { span: self.span(&node), kind, value: value.unwrap_or(UNKNOWN) }
+        };
+        let arguments = children(list).filter(|node| node.kind() != "attribute_item").map(argument).collect();
+        let (span, name_end, list) = (self.span(&call), self.span(&name).end, Some(self.span(&list)));
+        self.names.constructs.calls.push(Call { span, callee, name_end, list, arguments });
+    }
+
+    /// A parameter with the type and the default that its node's fields give.
+    pub fn describe_parameter(&self, node: Node, name: &impl Located, kind: ParameterKind) -> Parameter {
+        let part = |name| field(node, name).map(|part| self.span(&part));
+        Parameter {
+            span: self.span(&node),
+            name: self.span(name),
+            kind,
+            written_type: part("type"),
+            default: part("value"),
+        }
+    }
+
+    pub fn note_parameters(
+        &mut self,
+        function: DeclarationId,
+        list: Node,
+        parameters: Vec<Parameter>,
+        takes_instance: bool,
+    ) {
+        let span = self.span(&list);
+        self.names.constructs.parameter_lists.push(ParameterList { function, span, parameters, takes_instance });
+    }
+
+    /// Runs `work` on code whose names are less sure to be what they seem.
+    pub fn with_certainty<Output>(&mut self, certainty: Certainty, work: impl FnOnce(&mut Self) -> Output) -> Output {
+        let outer = std::mem::replace(&mut self.certainty, certainty);
+        let output = work(self);
+        self.certainty = outer;
+        output
     }
 
     /// Reads every child.

@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
 
+use base::text::Span;
+
+use super::constructs::{ImportForm, ImportItem, Mark, Statement, StatementKind};
 use super::model::{
     ANY, Certainty, Declaration, DeclarationId, Expr, ExprId, FILE_SCOPE, Longhand, Names, PRIMITIVE, Role, Scope,
     ScopeId, ScopeKind, Shape, Shorthand, Space, Specifier, Traits, UNKNOWN, Use, WordId,
 };
-use base::text::Span;
 
 /// A piece of the text that was parsed.
 pub trait Located {
@@ -68,6 +70,8 @@ impl<'t> Recorder<'t> {
         let mut names = self.names;
         names.uses.sort_by_key(|found| found.start);
         names.uses.dedup_by_key(|found| found.start);
+        names.constructs.calls.sort_by_key(|call| call.name_end);
+        names.constructs.calls.dedup_by_key(|call| call.name_end);
         let mut by_name: Vec<_> = (0..names.declarations.len() as u32).map(DeclarationId).collect();
         by_name.sort_by_key(|&id| (names.name_of(id), names[id].scope, names[id].start));
         Names { by_name, ..names }
@@ -104,6 +108,22 @@ impl<'t> Recorder<'t> {
             self.names.uses.push(Use { start: start as u32, end: end as u32, value, shorthand: None, certainty });
         }
         value
+    }
+
+    pub fn mark(&mut self, mark: Mark, at: &impl Located) {
+        let span = self.span(at);
+        self.names.constructs.marks.push((mark, span));
+    }
+
+    pub fn statement(&mut self, at: &impl Located, kind: StatementKind) {
+        let span = self.span(at);
+        self.names.constructs.statements.push(Statement { span, kind });
+    }
+
+    /// An item of an import of the module whose specifier was noted last.
+    pub fn import_item(&self, at: &impl Located, form: ImportForm, imported: &str, local: &str) -> ImportItem {
+        let (imported, local, specifier) = (imported.to_owned(), local.to_owned(), self.names.specifiers.len() - 1);
+        ImportItem { span: self.span(at), form, imported, local, is_type: false, specifier }
     }
 
     /// An identifier that refers to nothing that can be renamed, such as a loop's label.

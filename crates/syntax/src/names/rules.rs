@@ -1,6 +1,7 @@
 //! How a language's names find each other, as data for `semantics`.
 
 use super::model::{Names, Shape};
+use crate::builder::Builder;
 
 /// How one file comes to see another's names.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,11 +88,13 @@ pub fn lists_word(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
+/// Outlines a text into the builder, and gives the names of the same parse. `None` if the text does not parse.
+pub(crate) type Read = fn(&str, &mut Builder) -> Option<Names>;
+
 pub struct NameRules {
-    /// `None` if the text does not parse.
-    pub(crate) read: fn(&str) -> Option<Names>,
-    /// Without scopes, a name is all there is to go by.
-    pub reads_names: bool,
+    /// `None` for a language whose scopes are not read.
+    pub(crate) read: Option<Read>,
+
     pub sharing: Sharing,
     pub conformance: Conformance,
     pub extensions: Reach,
@@ -126,14 +129,18 @@ pub struct NameRules {
 
 impl NameRules {
     /// For a language whose scopes are not read.
-    pub const NONE: Self = Self { reads_names: false, ..Self::new(|_| None) };
+    pub const NONE: Self = Self { read: None, ..Self::new(|_, _| None) };
     pub const CASELESS: Self = Self { ignores_case: true, ..Self::NONE };
 
+    /// Without scopes, a name is all there is to go by.
+    pub fn reads_names(&self) -> bool {
+        self.read.is_some()
+    }
+
     /// With the defaults of a statically typed language that has classes and namespaces.
-    pub(crate) const fn new(read: fn(&str) -> Option<Names>) -> Self {
+    pub(crate) const fn new(read: Read) -> Self {
         Self {
-            read,
-            reads_names: true,
+            read: Some(read),
             sharing: Sharing::Namespaces,
             conformance: Conformance::Inheritance,
             extensions: Reach::File,

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+use base::text::Span;
+
 use super::heads::{self, Head};
 use super::items::{self, Item};
 use super::layout::{Ending, Layout};
@@ -12,7 +14,6 @@ use crate::builder::Builder;
 use crate::masking::blank;
 use crate::outline::{Kind, Spans, Symbol};
 use crate::tree::{self, Rules};
-use base::text::Span;
 
 const MAX_DEPTH: usize = 12;
 /// The trials may parse this many times the text, and a little more. What is still broken then is flagged.

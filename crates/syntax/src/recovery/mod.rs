@@ -10,33 +10,66 @@ pub mod tokens;
 
 use std::collections::HashSet;
 
+use base::text::Span;
+use base::text::reply::shorten;
+use tree_sitter::Tree;
+
 use self::items::Item;
 use self::layout::{Ending, Layout};
 use self::mend::{Fate, Mender, overlaps};
 use self::tokens::{Known, Tokens};
 use super::builder::{Builder, Draft};
+use super::names::model::Names;
 use super::outline::{Kind, Spans};
 use super::tree::{self, Rules};
-use base::text::Span;
-use base::text::reply::shorten;
 
-pub fn outline(rules: &'static Rules, text: &str, builder: &mut Builder) {
-    let Some(layout) = rules.layout else { return tree::outline(rules, text, builder) };
-    let source = tree::prepared(rules, text, builder);
-    let (mut first, errors) = parse(rules, text, &source);
-    if !errors.is_empty() {
-        recover(rules, layout, text, source.into_owned(), &errors, &mut first);
+/// What an outline was made from, so that the names can be read from it too.
+#[derive(Default)]
+pub struct Trees {
+    pub first: Option<Tree>,
+    /// The first is of a text in which more was hidden than the grammar would trip on.
+    pub is_disguised: bool,
+    pub mended: Option<Mended>,
+}
+
+/// A text with what did not parse blanked.
+pub struct Mended {
+    pub source: Vec<u8>,
+    pub tree: Option<Tree>,
+    holes: Spans,
+}
+
+impl Mended {
+    /// What stands in for the blanked code is no use of anything.
+    pub fn without_holes(&self, mut names: Names) -> Names {
+        names.uses.retain(|found| !self.holes.contains(found.start as usize));
+        names
     }
-    builder.absorb(first);
+}
+
+pub fn outline(rules: &'static Rules, text: &str, builder: &mut Builder) -> Trees {
+    let Some(layout) = rules.layout else {
+        tree::outline(rules, text, builder);
+        return Trees::default();
+    };
+    let plain = (rules.prepare)(text, builder);
+    let mut source = plain.clone();
+    (rules.disguise)(text, &mut source, builder);
+    let (mut found, errors, first) = parse(rules, text, &source);
+    let is_disguised = source != plain;
+    let mended = (!errors.is_empty()).then(|| recover(rules, layout, text, source.into_owned(), &errors, &mut found));
+    builder.absorb(found);
     (rules.complete)(text, builder);
+    Trees { first, is_disguised, mended: mended.flatten() }
 }
 
 /// What the grammar finds, and where it goes wrong.
-fn parse<'a>(rules: &'static Rules, text: &'a str, source: &[u8]) -> (Builder<'a>, Spans) {
+fn parse<'a>(rules: &'static Rules, text: &'a str, source: &[u8]) -> (Builder<'a>, Spans, Option<Tree>) {
     let (mut builder, mut errors) = (Builder::new(text), vec![]);
-    if let Some(parsed) = tree::parse(rules.grammar, source) {
-        tree::outline_tree(rules, text, &parsed, &mut builder);
-        if let Some(unread) = tree::unread(&parsed, source) {
+    let parsed = tree::parse(rules.grammar, source);
+    if let Some(parsed) = &parsed {
+        tree::outline_tree(rules, text, parsed, &mut builder);
+        if let Some(unread) = tree::unread(parsed, source) {
             builder.error(unread.start, "cannot parse from here on");
             errors.push(unread);
         }
@@ -50,7 +83,7 @@ fn parse<'a>(rules: &'static Rules, text: &'a str, source: &[u8]) -> (Builder<'a
             node.has_error() && !is_cause
         });
     }
-    (builder, Spans::new(errors))
+    (builder, Spans::new(errors), parsed)
 }
 
 fn recover(
@@ -60,7 +93,7 @@ fn recover(
     mut source: Vec<u8>,
     errors: &Spans,
     first: &mut Builder,
-) {
+) -> Option<Mended> {
     let known = Known { comments: Spans::new(first.comments.clone()), literals: Spans::new(first.literals.clone()) };
     let mut tokens = Tokens::new(text, &source, &layout, &known);
     let comments = std::mem::take(&mut tokens.comments);
@@ -80,10 +113,10 @@ fn recover(
     let has_lost =
         mender.mended.iter().any(|(_, fate)| matches!(fate, Fate::Lost(_) | Fate::Kept { has_lost_body: true }));
     if !has_lost && errors.iter().all(|error| sound.at(error.start).is_some_and(|function| error.end <= function.end)) {
-        return;
+        return None;
     }
 
-    let (mut second, errors_left) = parse(rules, text, &mender.source);
+    let (mut second, errors_left, tree) = parse(rules, text, &mender.source);
     let holes = Spans::new(mender.holes.clone());
     second.drafts.retain(|draft| !holes.contains(draft.symbol.name_span.start));
     second.drafts.sort_by_key(|draft| draft.symbol.name_span.start);
@@ -131,6 +164,7 @@ fn recover(
             .filter(|span| overlaps(&holes, span))
             .collect(),
     );
+    let source = mender.source.clone();
     let renamed: HashSet<_> = lost.symbols().map(|symbol| symbol.name_span.start).collect();
     first.drafts.retain_mut(|Draft { symbol, .. }| {
         let is_inside = holes
@@ -158,6 +192,7 @@ fn recover(
     first.comments.extend(comments);
     first.absorb(second);
     first.absorb(lost);
+    Some(Mended { source, tree, holes })
 }
 
 /// Each hole has an error, and nothing else that was mended does.

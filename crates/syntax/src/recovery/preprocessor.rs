@@ -1,9 +1,10 @@
 //! Hides from a grammar what a preprocessor would have taken away.
 
+use base::text::Span;
+
 use super::items::Item;
 use super::tokens::{Class, Tokens, directive_name};
 use crate::masking::blank;
-use base::text::Span;
 
 const MAX_MACROS_TRIED: usize = 6;
 /// Parts of the names of macros that belong to the declaration below them.

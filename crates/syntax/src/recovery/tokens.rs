@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
+use base::text::Span;
+use base::text::words::{first_word, is_word_byte};
 use memchr::{memchr, memmem};
 
 use super::layout::{Ending, Layout};
 use crate::outline::Spans;
 use crate::scanner::{comment_length, string_length};
-use base::text::Span;
-use base::text::words::{first_word, is_word_byte};
 
 const DIRECTIVES: &str = "if ifdef ifndef elif elifdef elifndef elseif else endif define undef include include_next import \
     pragma error warning line region endregion nullable";

@@ -5,6 +5,7 @@ mod shape;
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
+use base::text::Span;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use tree_sitter::{Node, Tree};
@@ -17,7 +18,6 @@ use super::languages::rust::macros::{self, Macros};
 use super::notebook;
 use super::spec::PatternRules;
 use super::tree::{self, Grammar};
-use base::text::Span;
 
 /// Matching recurses into the pattern, and nested matches are rewritten once for each level.
 const MAX_DEPTH: usize = 1000;
@@ -60,6 +60,8 @@ pub struct CodePattern {
 pub struct CodeMatch {
     pub span: Span,
     pub captures: HashMap<String, Capture>,
+    /// Those of a call, which the pattern does not name.
+    pub type_arguments: Option<Span>,
     /// It has a comment that no capture holds, which a rewrite would lose.
     pub has_loose_comment: bool,
     /// It is the whole body of an `if` or a loop. Deleted, it would leave that to the next statement.
@@ -87,8 +89,19 @@ pub struct Capture {
     pub needs_brackets_before_dot: bool,
     /// It goes on over a line break only thanks to the brackets around it.
     pub needs_brackets: bool,
+    /// Where a comment starts that labels it, as in `/* width */ 3`, or else where it starts itself.
+    pub label_start: usize,
+    /// It is in a list that has each item on a line of its own.
+    pub list: Option<BrokenList>,
     /// Whatever follows it must start on a new line.
     pub ends_in_line_comment: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct BrokenList {
+    pub opening: usize,
+    pub first_item: usize,
+    pub has_trailing_comma: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -176,6 +189,8 @@ impl CodePattern {
             let (own, parent) = (&text[node.byte_range()], ancestors.last());
             let is_called = || {
                 text[node.end_byte()..].trim_start_matches(' ').starts_with('(')
+// The grammar reads `await f<T>()` as a call of `await f`, so the name's parent may be no call.
+|| tree.root_node().named_descendant_for_byte_range(node.end_byte(), node.end_byte() + 2).is_some_and(|next| next.kind() == "type_arguments" && next.start_byte() == node.end_byte() && next.parent().is_some_and(|it| it.kind().contains("call")))
                     || parent.is_some_and(|call| {
                         call.kind().contains("call")
                             && ["function", "method"].iter().any(|it| call.child_by_field_name(it) == Some(node))
@@ -204,7 +219,10 @@ impl CodePattern {
     fn matches(&self, text: &str, tree: &Tree) -> Vec<CodeMatch> {
         let mut found = vec![];
         tree::walk(tree.root_node(), |node, ancestors, is_entering| {
-            if is_entering && let Some(attempt) = Attempt::at(node, &self.shape, text) {
+            if is_entering
+                && !ancestors.is_empty()
+                && let Some(attempt) = Attempt::at(node, &self.shape, text)
+            {
                 found.push(describe(&attempt, node, ancestors, text, self.language));
             }
             !is_comment(node)
@@ -240,6 +258,15 @@ fn describe(attempt: &Attempt, node: Node, ancestors: &[Node], text: &str, langu
         let ends_in_comment = comments.iter().any(|comment| comment.end == binding.span.end);
         captures.entry(binding.name.to_owned()).or_insert(Capture {
             span: binding.span.clone(),
+            label_start: comments
+                .iter()
+                .find(|it| {
+                    it.end <= binding.span.start
+                        && text[it.end..binding.span.start].trim_matches(' ').is_empty()
+                        && text[(*it).clone()].ends_with("*/")
+                })
+                .map_or(binding.span.start, |it| it.start),
+            list: broken_list(node, &binding.span, text),
             is_compound: binding.node.is_some_and(|node| node.child_count() > 0),
             needs_its_place: binding.node.is_some_and(|node| PLACED_ARGUMENTS.contains(&node.kind())),
             is_bare_list: binding.node.is_some_and(|node| node.kind() == "expression_list"),
@@ -250,7 +277,9 @@ fn describe(attempt: &Attempt, node: Node, ancestors: &[Node], text: &str, langu
             ends_in_line_comment: ends_in_comment && !text[binding.span.clone()].ends_with("*/"),
         });
     }
-    let is_loose = |comment: &Span| !captures.values().any(|capture| capture.span.contains(&comment.start));
+    let is_loose = |comment: &Span| {
+        !captures.values().any(|capture| (capture.label_start..capture.span.end).contains(&comment.start))
+    };
     // The match with the nodes that only wrap it, and the parent of those.
     let bare = |node: &Node| (node.start_byte(), text[node.byte_range()].trim_end_matches(';').len());
     let wrappers = ancestors.iter().rev().take_while(|above| bare(above) == bare(&node)).count();
@@ -271,15 +300,31 @@ fn describe(attempt: &Attempt, node: Node, ancestors: &[Node], text: &str, langu
         statement: statement.filter(|it| !it.has_error()).map(|it| it.byte_range()),
         neighbours: neighbours.filter(|it| !is_comment(*it) && !it.has_error()).map(|it| it.byte_range()).collect(),
         follows_arrow: language.is_javascript() && text[..span.start].trim_end().ends_with("=>"),
+        type_arguments: attempt.type_arguments.clone(),
         has_loose_comment: comments.iter().any(is_loose),
         is_whole_body: span.end == node.end_byte()
             && parent
                 .is_some_and(|it| is_body_of(it) && !it.kind().ends_with("_case") && it.kind() != "switch_default"),
         is_operand: !is_statement_list(node.kind())
+            && ancestors.len() > 1
             && ancestors.last().is_some_and(|parent| is_operation(parent.kind())),
         span,
         captures,
     }
+}
+
+/// The brackets around a capture, if its items stand on lines of their own.
+fn broken_list(root: Node, capture: &Span, text: &str) -> Option<BrokenList> {
+    let inner = root.descendant_for_byte_range(capture.start, capture.end).filter(|_| !capture.is_empty())?;
+    let list = std::iter::successors(Some(inner), Node::parent).find(|node| node.byte_range() != *capture)?;
+    let written = &text[list.byte_range()];
+    let inside = written.strip_prefix(['(', '[', '{'])?.strip_suffix([')', ']', '}'])?;
+    let is_broken = inside.trim_start_matches([' ', '\r']).starts_with('\n') && !is_statement_list(list.kind());
+    (is_broken && list.start_byte() >= root.start_byte()).then(|| BrokenList {
+        opening: list.start_byte(),
+        first_item: list.end_byte() - 1 - inside.trim_start().len(),
+        has_trailing_comma: inside.trim_end().ends_with(','),
+    })
 }
 
 fn is_statement_list(kind: &str) -> bool {

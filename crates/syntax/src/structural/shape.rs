@@ -4,10 +4,10 @@
 
 use std::num::NonZeroU16;
 
+use base::text::Span;
 use tree_sitter::Node;
 
 use crate::tree;
-use base::text::Span;
 
 /// A node of a pattern.
 pub enum Shape {
@@ -135,11 +135,13 @@ pub struct Attempt<'shape, 'tree> {
     pub bindings: Vec<Binding<'shape, 'tree>>,
     /// Where the last token that the pattern covers ends. A semicolon after that is no part of the match.
     pub end: usize,
+    /// Those of the call that is matched, where the pattern has none.
+    pub type_arguments: Option<Span>,
 }
 
 impl<'shape, 'tree> Attempt<'shape, 'tree> {
     pub fn at(node: Node<'tree>, shape: &'shape Shape, text: &'tree str) -> Option<Self> {
-        let mut attempt = Self { text, root: node, bindings: vec![], end: node.start_byte() };
+        let mut attempt = Self { text, root: node, bindings: vec![], end: node.start_byte(), type_arguments: None };
         attempt.piece(shape, &Piece { node: Some(node), field: None, span: node.byte_range() }).then_some(attempt)
     }
 
@@ -221,7 +223,13 @@ impl<'shape, 'tree> Attempt<'shape, 'tree> {
             if self.try_to(|own| own.piece(shape, piece) && own.children(later, rest, parent)) {
                 return true;
             }
-            if !piece.is_comment() {
+            let is_before_arguments = rest.first().is_some_and(|next| self.text_of(next).starts_with('('));
+            if parent == self.root
+                && is_before_arguments
+                && piece.node.is_some_and(|node| node.kind() == "type_arguments")
+            {
+                self.type_arguments = Some(piece.span.clone());
+            } else if !piece.is_comment() {
                 if has_passed_separator || !self.is_optional(piece, shape, parent) {
                     return false;
                 }

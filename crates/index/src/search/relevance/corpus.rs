@@ -6,17 +6,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use aho_corasick::AhoCorasick;
-
-use super::question::Question;
-use crate::catalog::FileTerms;
-use crate::search::ranking::is_secondary;
-use crate::search::scan::{FileFilter, Hit, Search};
 use base::parallel;
 use base::text::reply::counted;
 use store::fs::paths::Resolved;
 use store::fs::stamps::FileVersion;
 use syntax::language::Language;
 use syntax::names::rules::with_initial;
+
+use super::question::Question;
+use crate::catalog::FileTerms;
+use crate::search::ranking::is_secondary;
+use crate::search::scan::{FileFilter, Hit, Search};
 
 /// In bytes times a language's `parse_cost`, with some for splitting the text: about three seconds on two cores.
 const MAX_WHOLE_COST: u64 = 260 << 20;

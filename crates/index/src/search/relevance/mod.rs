@@ -3,3 +3,5 @@
 pub mod corpus;
 pub mod question;
 pub mod score;
+
+pub mod passage;

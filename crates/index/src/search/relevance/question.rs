@@ -3,9 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use base::text::terms::{Term, identifiers, is_stop_word, stem, words};
+use regex::Regex;
 use syntax::language::Language;
 
 /// Of a long report, the first so many different words count.

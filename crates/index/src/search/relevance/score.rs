@@ -3,13 +3,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::corpus::{Corpus, shared_ending};
-use super::question::{Form, Question};
-use crate::catalog::{Entry, FIELDS, Field, FileTerms, NO_ENTRY, Posting};
-use crate::search::ranking::{is_bundled, is_secondary};
 use base::text::terms::Term;
 use syntax::outline::Kind;
 use syntax::query::distance;
+
+use super::corpus::{Corpus, shared_ending};
+use super::question::{Form, Question};
+use crate::catalog::{Definition, FIELDS, Field, FileTerms, NO_ENTRY, Posting};
+use crate::search::ranking::{is_bundled, is_secondary};
 
 /// By `Field`: its weight, and how much its length counts against it (BM25F's `b`).
 const FIELD_WEIGHTS: [(f32, f32); FIELDS] =
@@ -107,7 +108,7 @@ impl<'a> Scorer<'a> {
     }
 
     /// How strongly one entry has a term, from 0 to 1.
-    fn strength(&self, entry: &Entry, postings: &[Posting]) -> f32 {
+    fn strength(&self, entry: &Definition, postings: &[Posting]) -> f32 {
         let weighted = |posting: &Posting| {
             let (field, (weight, slope)) = (posting.field as usize, FIELD_WEIGHTS[posting.field as usize]);
             weight * f32::from(posting.count)
@@ -212,7 +213,7 @@ impl<'a> Scorer<'a> {
 }
 
 /// What the names and places that the question spells out add to a definition, as a share of the best score.
-fn named_bonus(question: &Question, entry: &Entry, place: Option<(usize, Option<usize>)>) -> f32 {
+fn named_bonus(question: &Question, entry: &Definition, place: Option<(usize, Option<usize>)>) -> f32 {
     let is_named = |name: &str| question.names.iter().any(|asked| asked == name);
     let owner = || entry.qualified_name.rsplit('.').nth(1);
     let by_name =
@@ -229,7 +230,7 @@ fn named_bonus(question: &Question, entry: &Entry, place: Option<(usize, Option<
 }
 
 /// How likely a definition of its kind and size is to be what anybody asks for.
-fn prior(entry: &Entry) -> f32 {
+fn prior(entry: &Definition) -> f32 {
     let by_kind = match entry.kind {
         _ if entry.is_prototype => 0.7,
         _ if matches!(&*entry.name, "constructor" | "__init__" | "initialize" | "__construct") => 0.85,

@@ -1,7 +1,6 @@
 //! What a walk needs to know of a git repository. It is read from git's files, since running git could run the
 //! repository's own hooks and filters.
 
-use super::git_config;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -10,6 +9,7 @@ use std::time::SystemTime;
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::git_config;
 use crate::fs::paths::with_slashes;
 use crate::fs::read::read_found;
 

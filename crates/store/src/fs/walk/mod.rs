@@ -7,10 +7,9 @@ pub mod skipped;
 
 use std::path::{Path, PathBuf};
 
-use parking_lot::{Condvar, Mutex};
-
 use base::deadline::Deadline;
 use base::parallel;
+use parking_lot::{Condvar, Mutex};
 use rules::{Child, Folder};
 
 /// A large folder's files are shared among the threads in runs of this many.

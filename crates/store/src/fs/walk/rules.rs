@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use base::debug;
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use xxhash_rust::xxh3::xxh3_64;
@@ -14,8 +15,7 @@ use super::git::{Repository, is_git_directory};
 use crate::fs::paths::Resolver;
 use crate::fs::read::read_found;
 use crate::fs::spelling::real_path;
-use crate::fs::stamps::{self, Entry, EntryType};
-use base::debug;
+use crate::fs::stamps::{self, EntryType, FolderEntry};
 
 const VIRTUAL_ENVIRONMENT: &str = "pyvenv.cfg";
 /// The entries that change the rules for their folder.
@@ -233,7 +233,7 @@ impl Folder {
         let Some(rules) = self.rules_inside(has) else {
             return Ok(Contents { is_skipped: true, digest, rule_files, ..Contents::default() });
         };
-        let children = entries.into_iter().filter_map(|Entry { name, kind, .. }| {
+        let children = entries.into_iter().filter_map(|FolderEntry { name, kind, .. }| {
             let path = self.path.join(name);
             let coverage = rules.coverage_of(&path, kind == EntryType::Folder)?;
             Some(match kind {

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use base::text::reply::listed;
 use parking_lot::Mutex;
 
 use crate::fs::spelling::canonical;
-use base::text::reply::listed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SkipReason {
@@ -18,6 +18,7 @@ pub enum SkipReason {
     TooLargeToJoin,
     OutOfTime,
     ParserFailed,
+    HoldsNul,
     NoParser,
 }
 
@@ -42,6 +43,7 @@ impl SkipReason {
             Self::TooLargeToJoin => "too large for a pattern that can span any number of lines; bound it with {0,N}",
             Self::OutOfTime => "could not be parsed in time",
             Self::ParserFailed => "the parser crashed or hung; search_code reads any file",
+            Self::HoldsNul => "source that holds a NUL, and so is read as binary",
             Self::NoParser => "the name is there, but no parser knows the language; search_code reads any file",
         }
     }
@@ -61,6 +63,10 @@ pub struct Skipped(Mutex<BTreeMap<SkipReason, BTreeSet<String>>>);
 impl Skipped {
     pub fn add(&self, reason: SkipReason, path: String) {
         self.0.lock().entry(reason).or_default().insert(path);
+    }
+
+    pub fn all(&self) -> Vec<(SkipReason, String)> {
+        self.0.lock().iter().flat_map(|(reason, paths)| paths.iter().map(|path| (*reason, path.clone()))).collect()
     }
 
     /// What a folder holds is the same for every search of it, so its list is given once.

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use base::text::Span;
+use base::text::words::last_word;
 use regex::bytes::Regex;
 
 use crate::builder::Builder;
@@ -10,8 +12,6 @@ use crate::masking::blank;
 use crate::recovery::layout::Layout;
 use crate::recovery::preprocessor::hide_macro_lines;
 use crate::recovery::tokens::{Class, Known, Tokens};
-use base::text::Span;
-use base::text::words::last_word;
 
 /// GoogleTest's and Boost's.
 const NAMED_TESTS: &str = "TEST TEST_F TEST_P TYPED_TEST TYPED_TEST_P BOOST_AUTO_TEST_CASE";

@@ -6,6 +6,8 @@ mod objective_c;
 
 use std::sync::LazyLock;
 
+use base::text::Span;
+use base::text::words::{first_word, last_word};
 use regex::Regex;
 use tree_sitter::Node;
 
@@ -16,8 +18,6 @@ use crate::scanner::{Piece, Scanner};
 use crate::sections;
 use crate::spec::{Family, Line, PatternRules, Spec, bare_type};
 use crate::tree::{Rules, Site, children, fields};
-use base::text::Span;
-use base::text::words::{first_word, last_word};
 
 const SURROUNDINGS: &[(&str, &str)] = &[("void f() { ", "; }"), ("void f() { ", " }"), ("", "")];
 
@@ -29,7 +29,7 @@ pub static C: Spec = Spec {
     patterns: Some(PatternRules { grammar: C_RULES.grammar, surroundings: SURROUNDINGS, allows_dollar: true }),
     never_defines,
     sections: Some(|text, has_hit| sections::by_braces(text, has_hit, false)),
-    names: &names::rules(|text| read_names(&C_RULES, names::visit, text), false),
+    names: &names::rules(|text, builder| read_names(&C_RULES, names::visit, text, builder), false),
     ..Spec::tree("C", Family::C, ".c .h", &C_RULES)
 };
 
@@ -43,7 +43,7 @@ pub static CPP: Spec = Spec {
     has_preprocessor: true,
     has_conditionals: true,
     patterns: Some(PatternRules { grammar: CPP_RULES.grammar, surroundings: SURROUNDINGS, allows_dollar: true }),
-    names: &names::rules(|text| read_names(&CPP_RULES, names::visit, text), true),
+    names: &names::rules(|text, builder| read_names(&CPP_RULES, names::visit, text, builder), true),
     ..Spec::tree("C++", Family::C, ".cpp .cc .cxx .c++ .hpp .hh .hxx .h++ .ipp .tpp .inl .ino .cu .cuh", &CPP_RULES)
 };
 

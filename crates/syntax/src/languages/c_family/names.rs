@@ -2,17 +2,18 @@
 
 use tree_sitter::Node;
 
+use crate::names::constructs::Mark;
 use crate::names::model::{
-    ANY, Certainty, DeclarationId, Expr, ExprId, FILE_SCOPE, NOTHING, Names, PRIMITIVE, ROOT, Role, ScopeKind, Shape,
-    Space, Traits, UNKNOWN,
+    ANY, Certainty, DeclarationId, Expr, ExprId, FILE_SCOPE, NOTHING, PRIMITIVE, ROOT, Role, ScopeKind, Shape, Space,
+    Traits, UNKNOWN,
 };
 use crate::names::reader::{Reader, field, has_token};
-use crate::names::rules::{Containers, NameRules};
+use crate::names::rules::{Containers, NameRules, Read};
 use crate::outline::Spans;
 use crate::scanner::{Piece, Scanner};
 use crate::tree::{child, children, fields};
 
-pub const fn rules(read: fn(&str) -> Option<Names>, is_cpp: bool) -> NameRules {
+pub(crate) const fn rules(read: Read, is_cpp: bool) -> NameRules {
     NameRules {
         has_implicit_this: is_cpp,
         has_overloads: is_cpp,
@@ -185,6 +186,10 @@ fn declaration(r: &mut Reader, node: Node) -> Option<ExprId> {
             if let (Some(inner), true, "field_declaration") = (written, all.is_empty(), node.kind()) {
                 r.base(inner);
             }
+            let is_unnamed = all.iter().all(|it| it.kind().starts_with("abstract"));
+            if node.kind().contains("parameter") && is_unnamed && r.text(&node) != "void" {
+                r.anonymous(&node, Role::Parameter);
+            }
             all.into_iter().for_each(|each| _ = declarator(r, node, each, written));
             if node.kind() != "function_definition" {
                 r.rest(node, "type declarator");
@@ -355,6 +360,10 @@ fn define_function(r: &mut Reader, statement: Node, head: Node, name: Node) -> D
     let id = match name.kind() {
         _ if class == Some(r.text(&name)) => (r.name(&name, Space::TYPE), r.anonymous(&name, Role::Function)).1,
         "identifier" | "field_identifier" => r.declare(&name, Role::Function, VALUE),
+        "operator_name" if r.text(&name).ends_with("->") => {
+            r.mark(Mark::ArrowOperator, &name);
+            r.anonymous(&name, Role::Function)
+        }
         // `void A::f() {}` defines what `A` has declared, and sees its members.
         "qualified_identifier" => {
             let mut parts: Vec<_> = std::iter::successors(Some(name), |outer| {

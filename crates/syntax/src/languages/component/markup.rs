@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use base::text::Span;
 use regex::Regex;
 
 use crate::languages::javascript::names::reader::Reader;
@@ -9,7 +10,6 @@ use crate::languages::javascript::names::{bind_snippet, read_snippet};
 use crate::names::model::{Expr, ExprId, Longhand, PRIMITIVE, Role, ScopeId, ScopeKind, Space, UNKNOWN};
 use crate::names::rules::{lists_word, with_initial};
 use crate::scanner::{Piece, Scanner};
-use base::text::Span;
 
 const VOID_ELEMENTS: &str = "area base br col embed hr img input link meta source track wbr";
 

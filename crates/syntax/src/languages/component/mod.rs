@@ -4,6 +4,8 @@
 mod markup;
 mod pages;
 
+use base::text::Span;
+
 use self::markup::Framework;
 use crate::builder::Builder;
 use crate::languages::javascript::names::reader::Reader;
@@ -14,13 +16,12 @@ use crate::outline::Kind;
 use crate::scanner::{Piece, Scanner};
 use crate::spec::Spec;
 use crate::tree::{self, Grammar};
-use base::text::Span;
 
 const SVELTE_GRAMMAR: Grammar = || tree_sitter_svelte_ng::LANGUAGE.into();
 
 pub static SVELTE: Spec = Spec {
     parse_cost: 16,
-    names: &names::rules(|text| read_names(Framework::Svelte, text)),
+    names: &names::rules(|text, builder| read_names(Framework::Svelte, text, builder)),
     ..javascript::specs::spec("Svelte", ".svelte", Dialect::TypeScript, |text, builder| {
         outline(SVELTE_GRAMMAR, text, builder)
     })
@@ -28,19 +29,19 @@ pub static SVELTE: Spec = Spec {
 
 pub static VUE: Spec = Spec {
     parse_cost: 16,
-    names: &names::rules(|text| read_names(Framework::Vue, text)),
+    names: &names::rules(|text, builder| read_names(Framework::Vue, text, builder)),
     ..javascript::specs::spec("Vue", ".vue", Dialect::TypeScript, |text, builder| {
         outline(SVELTE_GRAMMAR, text, builder)
     })
 };
 
 pub static ASTRO: Spec = Spec {
-    names: &names::rules(|text| read_page_names(text, true)),
+    names: &names::rules(|text, builder| read_page_names(text, true, builder)),
     ..javascript::specs::spec("Astro", ".astro", Dialect::TypeScript, |text, builder| outline_page(text, true, builder))
 };
 
 pub static HTML: Spec = Spec {
-    names: &names::rules(|text| read_page_names(text, false)),
+    names: &names::rules(|text, builder| read_page_names(text, false, builder)),
     ..javascript::specs::spec("HTML", ".html .htm", Dialect::JavaScript, |text, builder| {
         outline_page(text, false, builder)
     })
@@ -66,7 +67,8 @@ fn blanked(text: &str, spans: &[Span]) -> String {
 }
 
 /// A page's plain scripts share its globals. Each module has names of its own, as every script has in Astro.
-fn read_page_names(text: &str, is_astro: bool) -> Option<Names> {
+fn read_page_names(text: &str, is_astro: bool, builder: &mut Builder) -> Option<Names> {
+    outline_page(text, is_astro, builder);
     let Scripts { text: code, dialect, modules, .. } = scripts(text, is_astro);
     let mut reader = Reader::new(text, if is_astro { Dialect::TypeScript } else { dialect });
     names::read_script(&mut reader, &blanked(&code, &modules))?;
@@ -81,7 +83,8 @@ fn read_page_names(text: &str, is_astro: bool) -> Option<Names> {
     Some(reader.finish())
 }
 
-fn read_names(framework: Framework, text: &str) -> Option<Names> {
+fn read_names(framework: Framework, text: &str, builder: &mut Builder) -> Option<Names> {
+    outline(SVELTE_GRAMMAR, text, builder);
     let scripts = scripts(text, false);
     let mut reader = Reader::new(text, scripts.dialect);
     reader.is_vue = framework == Framework::Vue;

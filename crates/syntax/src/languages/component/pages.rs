@@ -2,9 +2,8 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use base::text::Span;
+use regex::Regex;
 
 /// The code between an Astro file's two `---` lines.
 pub fn frontmatter(text: &str) -> Option<Span> {

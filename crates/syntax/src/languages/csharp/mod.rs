@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use regex::{Match, Regex};
 
 use crate::builder::Builder;
+use crate::names::reader::read_names;
+use crate::names::rules::NameRules;
 use crate::outline::Kind;
 use crate::recovery::layout::Layout;
 use crate::recovery::preprocessor::flatten_conditionals;
@@ -23,7 +25,7 @@ pub static SPEC: Spec = Spec {
         unchecked unsafe ushort using virtual void volatile while",
     patterns: Some(PatternRules { surroundings: super::java::SURROUNDINGS, ..PatternRules::new(RULES.grammar) }),
     has_conditionals: true,
-    names: &names::RULES,
+    names: &NameRules { read: Some(|text, builder| read_names(&RULES, names::visit, text, builder)), ..names::RULES },
     ..Spec::tree("C#", Family::CSharp, ".cs .csx", &RULES)
 };
 

@@ -5,11 +5,11 @@ use tree_sitter::Node;
 use crate::names::model::{
     ANY, DeclarationId, Expr, ExprId, NOTHING, PRIMITIVE, ROOT, Role, Shape, Space, Traits, UNKNOWN,
 };
-use crate::names::reader::{Reader, field, has_token, read_names};
+use crate::names::reader::{Reader, field, has_token};
 use crate::names::rules::{Containers, NameRules, Reach};
-use crate::tree::{Rules, child, children, fields};
+use crate::tree::{child, children, fields};
 
-pub static RULES: NameRules = NameRules {
+pub const RULES: NameRules = NameRules {
     extensions: Reach::Workspace,
     has_implicit_this: true,
     has_overloads: true,
@@ -32,12 +32,12 @@ pub static RULES: NameRules = NameRules {
         ..Containers::NONE
     },
     spellings: &[|name| name.strip_suffix("Attribute").filter(|short| !short.is_empty()).map(str::to_owned)],
-    ..NameRules::new(|text| read_names(&Rules::new(|| tree_sitter_c_sharp::LANGUAGE.into()), visit, text))
+    ..NameRules::NONE
 };
 
 const TYPES: Space = Space::TYPE.union(Space::NAMESPACE);
 
-fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
+pub(super) fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
     Some(match node.kind() {
         "identifier" | "generic_name" | "qualified_name" | "alias_qualified_name" => path(r, node, None, ANY).0,
         "null_literal" => NOTHING,

@@ -1,11 +1,14 @@
 mod names;
 
+use base::text::words::first_word;
+
+use crate::names::reader::read_names;
+use crate::names::rules::NameRules;
 use crate::outline::Kind;
 use crate::recovery::layout::Layout;
 use crate::sections;
 use crate::spec::{Family, Line, PatternRules, Spec, bare_type};
 use crate::tree::{Rules, Site, child, fields};
-use base::text::words::first_word;
 
 pub static SPEC: Spec = Spec {
     keywords: "break case chan const continue default defer else fallthrough for func go goto if import interface map
@@ -16,7 +19,7 @@ pub static SPEC: Spec = Spec {
     }),
     never_defines,
     sections: Some(|text, has_hit| sections::by_braces(text, has_hit, true)),
-    names: &names::RULES,
+    names: &NameRules { read: Some(|text, builder| read_names(&RULES, names::visit, text, builder)), ..names::RULES },
     ..Spec::tree("Go", Family::Go, ".go", &RULES)
 };
 

@@ -2,14 +2,16 @@
 
 use tree_sitter::Node;
 
+use crate::names::constructs::Mark;
+use crate::names::constructs::{FieldTag, Parameter, ParameterKind};
 use crate::names::model::{
     ANY, DeclarationId, Expr, ExprId, NOTHING, PRIMITIVE, Role, ScopeKind, Shape, Traits, UNKNOWN,
 };
-use crate::names::reader::{Reader, field, has_token, read_names};
+use crate::names::reader::{Reader, field, has_token};
 use crate::names::rules::{Conformance, Containers, NameRules, Reach, Sharing};
-use crate::tree::{Rules, child, children, fields};
+use crate::tree::{child, children, fields};
 
-pub static RULES: NameRules = NameRules {
+pub const RULES: NameRules = NameRules {
     sharing: Sharing::Folder,
     conformance: Conformance::MethodSets,
     extensions: Reach::Folder,
@@ -17,10 +19,10 @@ pub static RULES: NameRules = NameRules {
     has_overloads: true,
     has_opaque_library_results: true,
     containers: Containers { sequences: "Seq", maps: "Seq2", ..Containers::NONE },
-    ..NameRules::new(|text| read_names(&Rules::new(|| tree_sitter_go::LANGUAGE.into()), visit, text))
+    ..NameRules::NONE
 };
 
-fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
+pub(super) fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
     Some(match node.kind() {
         "identifier" | "package_identifier" => r.name(&node, ANY),
         "label_name" => r.label(&node),
@@ -51,7 +53,11 @@ fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
         "call_expression" => call(r, node)?,
         "unary_expression" => {
             let operand = r.field(node, "operand");
-            if r.text(&node).starts_with("<-") { r.add(Expr::Element(operand)) } else { operand }
+            if !r.text(&node).starts_with("<-") {
+                return Some(operand);
+            }
+            r.mark(Mark::Effect, &node);
+            r.add(Expr::Element(operand))
         }
         "binary_expression" | "slice_expression" => *r.all(node).first()?,
         "index_expression" => {
@@ -92,7 +98,7 @@ fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
     })
 }
 
-fn visit_type(r: &mut Reader, node: Node) -> Option<ExprId> {
+pub(super) fn visit_type(r: &mut Reader, node: Node) -> Option<ExprId> {
     Some(match node.kind() {
         "type_identifier" => {
             let name = r.name(&node, ANY);
@@ -204,9 +210,11 @@ fn type_body(r: &mut Reader, written: Node, id: DeclarationId) {
 
 fn struct_field(r: &mut Reader, node: Node) -> Option<()> {
     let (written, names) = (r.read(field(node, "type")?), fields(node, "name"));
+    let span = r.span(&field(node, "tag").map_or(node.end_byte()..node.end_byte(), |tag| tag.byte_range()));
     for name in &names {
         let id = declare(r, *name, Role::Field);
         r[id].written_type = Some(written);
+        r.names.constructs.tags.push(FieldTag { field: id, span: span.clone(), is_shared: names.len() > 1 });
     }
     if names.is_empty() {
         r.base(written);
@@ -245,6 +253,7 @@ fn function(r: &mut Reader, node: Node, id: DeclarationId) -> ExprId {
         let visible_from = field(node, "body").map_or(node.end_byte(), |body| body.start_byte());
         if let Some(list) = field(node, "parameters") {
             parameters(r, list, Role::Parameter, visible_from, &mut signature);
+            note_parameters(r, list, id, field(node, "receiver").is_some() || node.kind() == "method_elem");
         }
         signature.push(':');
         let results = match field(node, "result") {
@@ -261,6 +270,23 @@ fn function(r: &mut Reader, node: Node, id: DeclarationId) -> ExprId {
         r[id].signature = Some(r.word(&signature));
         field(node, "body").map(|body| r.all(body));
     })
+}
+
+fn note_parameters(r: &mut Reader, list: Node, function: DeclarationId, is_method: bool) {
+    let mut all = vec![];
+    for group in children(list) {
+        let kind = if group.kind().starts_with("variadic") { ParameterKind::Rest } else { ParameterKind::Plain };
+        let (whole, names) = (r.describe_parameter(group, &(0..0), kind), fields(group, "name"));
+        for (index, name) in names.iter().enumerate() {
+            let name = r.span(name);
+            let end = if index + 1 == names.len() { whole.span.end } else { name.end };
+            all.push(Parameter { span: name.start..end, name, ..whole.clone() });
+        }
+        if names.is_empty() {
+            all.push(whole);
+        }
+    }
+    r.note_parameters(function, list, all, is_method);
 }
 
 /// The last word of a type, which reads the same from every package.
@@ -344,6 +370,9 @@ fn call(r: &mut Reader, node: Node) -> Option<ExprId> {
     let (function, list) = (field(node, "function")?, field(node, "arguments")?);
     let callee = r.read(function);
     let mut arguments = r.all(list);
+    // `f[int](a)` parses as a call of an element of `f`.
+    let name = field(function, "operand").filter(|_| function.kind() == "index_expression").unwrap_or(function);
+    r.note_call(node, name, list, callee, &arguments);
     let is_spread = children(list).any(|argument| argument.kind() == "call_expression") && arguments.len() == 1;
     Some(match (r.text(&function), arguments.first().copied()) {
         ("new" | "make", Some(written)) if matches!(r.names[written], Expr::Name { .. } | Expr::Member { .. }) => {

@@ -1,5 +1,7 @@
 pub(super) mod names;
 
+use crate::names::reader::read_names;
+use crate::names::rules::NameRules;
 use crate::outline::Kind;
 use crate::recovery::layout::Layout;
 use crate::spec::{Family, PatternRules, Spec};
@@ -16,7 +18,7 @@ pub static SPEC: Spec = Spec {
         transient true try void volatile while",
     name_characters: "$",
     patterns: Some(PatternRules { grammar: RULES.grammar, surroundings: SURROUNDINGS, allows_dollar: true }),
-    names: &names::RULES,
+    names: &NameRules { read: Some(|text, builder| read_names(&RULES, names::visit, text, builder)), ..names::RULES },
     ..Spec::tree("Java", Family::Jvm, ".java", &RULES)
 };
 

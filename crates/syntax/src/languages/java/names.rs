@@ -2,10 +2,11 @@
 
 use tree_sitter::Node;
 
+use crate::names::constructs::{Mark, Parameter, ParameterKind};
 use crate::names::model::{DeclarationId, Expr, ExprId, NOTHING, PRIMITIVE, ROOT, Role, Shape, Space, Traits, UNKNOWN};
-use crate::names::reader::{Reader, field, has_token, read_names};
+use crate::names::reader::{Reader, field, has_token};
 use crate::names::rules::{Containers, NameRules, with_initial};
-use crate::tree::{Rules, child, children, fields};
+use crate::tree::{child, children, fields};
 
 /// Kotlin shares most of them.
 pub const JVM_RULES: NameRules = NameRules {
@@ -34,10 +35,10 @@ pub const JVM_RULES: NameRules = NameRules {
         ..Containers::NONE
     },
     spellings: &[as_property, |name| as_accessor("get", name), |name| as_accessor("set", name)],
-    ..NameRules::new(|text| read_names(&Rules::new(|| tree_sitter_java::LANGUAGE.into()), visit, text))
+    ..NameRules::NONE
 };
 
-pub static RULES: NameRules = NameRules { checks_arity: true, ..JVM_RULES };
+pub const RULES: NameRules = NameRules { checks_arity: true, ..JVM_RULES };
 
 /// Kotlin reads `getName()` as `name`.
 fn as_property(name: &str) -> Option<String> {
@@ -53,7 +54,7 @@ fn as_accessor(verb: &str, name: &str) -> Option<String> {
 /// A name that may be a variable, or start a qualified one.
 const AMBIGUOUS: Space = Space::DATA.union(Space::TYPE);
 
-fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
+pub(super) fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
     Some(match node.kind() {
         "identifier" => r.name(&node, Space::DATA),
         "null_literal" => NOTHING,
@@ -97,10 +98,27 @@ fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
                 None => r.name(&name, Space::CALLABLE),
             };
             r.field(node, "type_arguments");
-            let arguments = arguments(r, field(node, "arguments")?, callee);
+            let list = field(node, "arguments")?;
+            let arguments = arguments(r, list, callee);
+            r.note_call(node, name, list, callee, &arguments);
             r.call(callee, arguments)
         }
+        "explicit_constructor_invocation" => {
+            let (keyword, list) = (field(node, "constructor")?, field(node, "arguments")?);
+            r.rest(node, "constructor arguments");
+            let (callee, arguments) = (r.read(keyword), r.all(list));
+            r.note_call(node, keyword, list, callee, &arguments);
+            UNKNOWN
+        }
+        "update_expression" => {
+            r.mark(Mark::Assigned, &node);
+            r.last(node)
+        }
         "method_reference" => {
+            r.mark(Mark::FunctionValue, &node);
+            if has_token(node, "new") {
+                r.mark(Mark::ConstructorReference, &node.named_child(0)?);
+            }
             let owner = qualifier(r, node.named_child(0)?);
             let name = children(node).skip(1).find(|part| part.kind() == "identifier");
             name.map(|name| r.member(owner, &name, Space::CALLABLE));
@@ -121,13 +139,16 @@ fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
             r.union(branches)
         }
         "switch_expression" => r.in_block(|r| switch(r, node))?,
-        "lambda_expression" => lambda(r, node)?,
+        "lambda_expression" => {
+            r.mark(Mark::FunctionValue, &node);
+            lambda(r, node)?
+        }
         "block" | "for_statement" | "try_with_resources_statement" | "catch_clause" => r.block(node),
         _ => return visit_declaration(r, node).or_else(|| visit_type(r, node)),
     })
 }
 
-fn visit_declaration(r: &mut Reader, node: Node) -> Option<ExprId> {
+pub(super) fn visit_declaration(r: &mut Reader, node: Node) -> Option<ExprId> {
     Some(match node.kind() {
         "class_declaration"
         | "interface_declaration"
@@ -137,6 +158,7 @@ fn visit_declaration(r: &mut Reader, node: Node) -> Option<ExprId> {
         "method_declaration" | "annotation_type_element_declaration" => {
             let id = r.declare(&field(node, "name")?, Role::Function, Space::CALLABLE);
             r[id].traits = modifiers(r, node);
+            note_parameters(r, node, id);
             r.inside(id, |r| {
                 r[id].written_type = r.optional(node, "type");
                 r.rest(node, "name type");
@@ -145,7 +167,8 @@ fn visit_declaration(r: &mut Reader, node: Node) -> Option<ExprId> {
         "constructor_declaration" | "compact_constructor_declaration" => {
             r.name(&field(node, "name")?, Space::TYPE);
             let id = r.anonymous(&node, Role::Function);
-            r[id].traits = Traits::CONSTRUCTOR;
+            r[id].traits = Traits::CONSTRUCTOR | modifiers(r, node);
+            note_parameters(r, node, id);
             r.inside(id, |r| r.rest(node, "name"))
         }
         "field_declaration" | "constant_declaration" | "local_variable_declaration" => {
@@ -181,15 +204,19 @@ fn visit_declaration(r: &mut Reader, node: Node) -> Option<ExprId> {
         "enum_constant" => {
             let this = r.of_enclosing_type(Expr::This);
             let id = r.variable(&field(node, "name")?, Space::DATA, this, 0);
-            r[id].traits = Traits::STATIC;
-            r.rest(node, "name body");
+            r[id].traits = Traits::STATIC | Traits::PUBLIC;
+            r.rest(node, "name body arguments");
+            if let Some(list) = field(node, "arguments") {
+                let arguments = r.all(list);
+                r.note_call(node, field(node, "name")?, list, this, &arguments);
+            }
             field(node, "body").map_or(UNKNOWN, |body| anonymous_class(r, body, this))
         }
         _ => return None,
     })
 }
 
-fn visit_type(r: &mut Reader, node: Node) -> Option<ExprId> {
+pub(super) fn visit_type(r: &mut Reader, node: Node) -> Option<ExprId> {
     Some(match node.kind() {
         "type_identifier" => {
             let name = r.name(&node, Space::TYPE);
@@ -282,11 +309,25 @@ fn modifiers(r: &Reader, node: Node) -> Traits {
     let trait_of = |modifier: Node| match r.text(&modifier) {
         "private" => Traits::FILE_PRIVATE,
         "public" => Traits::PUBLIC,
+        "protected" => Traits::PROTECTED,
         "static" => Traits::STATIC,
         "@Override" => Traits::OVERRIDE,
         _ => Traits::empty(),
     };
     list.children(&mut list.walk()).map(trait_of).collect()
+}
+
+fn note_parameters(r: &mut Reader, function: Node, id: DeclarationId) {
+    let Some(list) = field(function, "parameters") else { return };
+    let describe = |node: Node| {
+        let declarator = child(node, "variable_declarator");
+        let kind = if declarator.is_some() { ParameterKind::Rest } else { ParameterKind::Plain };
+        let written = children(node).find(|part| part.kind() != "modifiers").map(|written| r.span(&written));
+        let described = r.describe_parameter(node, &field(declarator.unwrap_or(node), "name")?, kind);
+        Some(Parameter { written_type: written, ..described })
+    };
+    let parameters = children(list).filter_map(describe).collect();
+    r.note_parameters(id, list, parameters, false);
 }
 
 /// `None` for `var`.
@@ -316,7 +357,7 @@ fn parameter(r: &mut Reader, node: Node) -> Option<DeclarationId> {
 fn class(r: &mut Reader, node: Node) -> Option<ExprId> {
     let id = r.declare(&field(node, "name")?, Role::Type, Space::TYPE);
     r[id].traits = modifiers(r, node);
-    r[id].traits.set(Traits::INTERFACE, node.kind() == "interface_declaration");
+    r[id].traits.set(Traits::INTERFACE, matches!(node.kind(), "interface_declaration" | "annotation_type_declaration"));
     Some(r.inside(id, |r| {
         for part in children(node).filter(|part| part.kind() != "identifier") {
             match part.kind() {
@@ -334,7 +375,7 @@ fn class(r: &mut Reader, node: Node) -> Option<ExprId> {
                 "formal_parameters" => {
                     for component in children(part).filter_map(|it| parameter(r, it)).collect::<Vec<_>>() {
                         (r[component].role, r[component].space) = (Role::Field, Space::DATA | Space::CALLABLE);
-                        r[component].traits = Traits::PROPERTY;
+                        r[component].traits = Traits::PROPERTY | Traits::PUBLIC;
                     }
                 }
                 _ => _ = r.read(part),
@@ -364,7 +405,9 @@ fn creation(r: &mut Reader, node: Node) -> Option<ExprId> {
         None => r.read(written),
     };
     let constructor = r.type_of(made);
-    arguments(r, list, constructor);
+    let arguments = arguments(r, list, constructor);
+    let name = if written.kind() == "generic_type" { written.named_child(0)? } else { written };
+    r.note_call(node, name, list, constructor, &arguments);
     Some(child(node, "class_body").map_or(made, |body| anonymous_class(r, body, made)))
 }
 

@@ -1,12 +1,12 @@
 //! The tree-sitter outliner, for files that oxc rejects.
 
+use base::text::Span;
 use tree_sitter::Node;
 
 use super::shapes::{Binding, Value, default_keyword, key_span};
 use crate::outline::Kind;
 use crate::recovery::layout::Layout;
 use crate::tree::{Rules, Site, children, walk};
-use base::text::Span;
 
 pub static JAVASCRIPT: Rules = Rules {
     specials: "function_declaration generator_function_declaration function_signature class_declaration

@@ -1,6 +1,7 @@
 //! JavaScript and TypeScript. oxc outlines valid code; tree-sitter takes over when oxc rejects it.
 //! What counts as a definition is decided once, in `shapes`.
 
+pub(crate) mod aliases;
 mod fallback;
 pub(super) mod names;
 mod nesting;
@@ -9,16 +10,18 @@ pub(crate) mod specs;
 pub mod transpile;
 mod visitor;
 
+use base::text::reply::prefix;
 use oxc_allocator::Allocator;
 use oxc_ast::ast::Program;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
 use crate::builder::Builder;
+use crate::names::model::Names;
 use crate::outline::SyntaxError;
 use crate::recovery;
+use crate::recovery::Mended;
 use crate::tree::Rules;
-use base::text::reply::prefix;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -80,19 +83,40 @@ pub fn with_program<Output: Send>(
     .unwrap_or(Err(Rejection::TooDeep))
 }
 
+/// Flow's annotations are close enough to TypeScript's.
+fn dialect_of(named: Dialect, text: &str) -> Dialect {
+    if named == Dialect::JavaScript && prefix(text, 1000).contains("@flow") { Dialect::Tsx } else { named }
+}
+
 pub(super) fn outline(dialect: Dialect, text: &str, builder: &mut Builder) {
-    // Flow's annotations are close enough to TypeScript's.
-    let dialect =
-        if dialect == Dialect::JavaScript && prefix(text, 1000).contains("@flow") { Dialect::Tsx } else { dialect };
-    let Err(rejection) = with_program(dialect, text, |program| visitor::outline(program, builder)) else {
-        return;
+    let dialect = dialect_of(dialect, text);
+    if let Err(rejection) = with_program(dialect, text, |program| visitor::outline(program, builder)) {
+        recover(dialect, text, rejection, builder);
+    }
+}
+
+/// As [`outline`], with the names.
+pub(super) fn facts(dialect: Dialect, text: &str, builder: &mut Builder) -> Option<Names> {
+    let dialect = dialect_of(dialect, text);
+    let both = |program: &Program| {
+        visitor::outline(program, builder);
+        names::read(dialect, text, program)
     };
-    recovery::outline(dialect.rules(), text, builder);
+    with_program(dialect, text, both).map(Some).unwrap_or_else(|rejection| {
+        let mended = recover(dialect, text, rejection, builder)?;
+        let source = str::from_utf8(&mended.source).ok()?;
+        Some(mended.without_holes(with_program(dialect, source, |program| names::read(dialect, text, program)).ok()?))
+    })
+}
+
+fn recover(dialect: Dialect, text: &str, rejection: Rejection, builder: &mut Builder) -> Option<Mended> {
+    let mended = recovery::outline(dialect.rules(), text, builder).mended;
     // tree-sitter rejects much valid TypeScript, so only oxc's errors are reported.
     builder.clear_errors();
     if let Rejection::Errors(errors) = rejection {
         errors.into_iter().for_each(|error| builder.error(error.offset, error.message));
     }
+    mended
 }
 
 #[cfg(test)]

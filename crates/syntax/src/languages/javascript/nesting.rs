@@ -1,7 +1,8 @@
 //! oxc recurses, and a stack overflow would end the process. This estimates how deep a file can take it.
 
-use crate::scanner::{comment_length, string_length};
 use base::text::words::first_word;
+
+use crate::scanner::{comment_length, string_length};
 
 /// Several times the most that one level was seen to take, in the parser and in a walk of its tree.
 const STACK_BYTES_PER_LEVEL: usize = 4096;

@@ -1,8 +1,9 @@
 //! Which JavaScript bindings, properties and assignments are definitions. Both outliners ask here.
 
+use base::text::Span;
+
 use crate::builder::Builder;
 use crate::outline::Kind;
-use base::text::Span;
 
 /// What a name is given, seen through casts and parentheses.
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! JavaScript, TypeScript and TSX as languages.
 
-use super::{Dialect, names, outline};
+use super::{Dialect, facts, names, outline};
 use crate::builder::Builder;
 use crate::spec::{Family, Outliner, PatternRules, Spec};
 
@@ -26,20 +26,20 @@ pub const fn spec(name: &'static str, files: &'static str, dialect: Dialect, out
 
 pub static TYPESCRIPT: Spec = Spec {
     interpreters: "deno bun tsx ts-node",
-    names: &names::rules(|text| names::read(Dialect::TypeScript, text)),
+    names: &names::rules(|text, builder| facts(Dialect::TypeScript, text, builder)),
     ..spec("TypeScript", ".ts .mts .cts", Dialect::TypeScript, |text, builder| {
         outline(Dialect::TypeScript, text, builder)
     })
 };
 
 pub static TSX: Spec = Spec {
-    names: &names::rules(|text| names::read(Dialect::Tsx, text)),
+    names: &names::rules(|text, builder| facts(Dialect::Tsx, text, builder)),
     ..spec("TSX", ".tsx", Dialect::Tsx, |text, builder| outline(Dialect::Tsx, text, builder))
 };
 
 pub static JAVASCRIPT: Spec = Spec {
     interpreters: "node nodejs zx",
-    names: &names::rules(|text| names::read(Dialect::JavaScript, text)),
+    names: &names::rules(|text, builder| facts(Dialect::JavaScript, text, builder)),
     ..spec("JavaScript", ".js .mjs .cjs .jsx", Dialect::JavaScript, |text, builder| {
         outline(Dialect::JavaScript, text, builder)
     })

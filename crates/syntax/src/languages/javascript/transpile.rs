@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use base::error::{Result, fail};
 use oxc_allocator::Allocator;
 use oxc_codegen::Codegen;
 use oxc_parser::Parser;
@@ -9,8 +10,6 @@ use oxc_semantic::SemanticBuilder;
 use oxc_span::SourceType;
 use oxc_transformer::{HelperLoaderMode, TransformOptions, Transformer};
 use serde::Serialize;
-
-use base::error::{Result, fail};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

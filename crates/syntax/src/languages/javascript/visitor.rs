@@ -1,5 +1,6 @@
 //! The oxc outliner.
 
+use base::text::Span;
 use oxc_ast::AstKind;
 use oxc_ast::ast::{
     BindingPattern, Class, Expression, Function, Program, PropertyKey, TSSignature, TSType, VariableDeclaration,
@@ -10,7 +11,6 @@ use oxc_span::GetSpan;
 use super::shapes::{Binding, Value, default_keyword, key_span};
 use crate::builder::Builder;
 use crate::outline::Kind;
-use base::text::Span;
 
 pub fn outline(program: &Program, builder: &mut Builder) {
     builder.comments.extend(program.comments.iter().map(|comment| span(&comment.span)));

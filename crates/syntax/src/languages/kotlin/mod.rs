@@ -20,7 +20,7 @@ pub static SPEC: Spec = Spec {
         throw true try typealias typeof val var when while",
     is_call: |site| site.is_usual_call || site.lead.ends_with('.') && site.rest.starts_with('{'),
     names: &NameRules {
-        read: |text| read_names(&RULES, names::visit, text),
+        read: Some(|text, builder| read_names(&RULES, names::visit, text, builder)),
         extensions: Reach::Workspace,
         has_named_arguments: true,
         // Its smart casts and scope functions give what a library's signature does not tell.

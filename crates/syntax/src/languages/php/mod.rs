@@ -1,5 +1,7 @@
 mod names;
 
+use crate::names::reader::read_names;
+use crate::names::rules::NameRules;
 use crate::outline::Kind;
 use crate::recovery::layout::Layout;
 use crate::spec::{Family, PatternRules, Spec};
@@ -15,7 +17,7 @@ pub static SPEC: Spec = Spec {
         surroundings: &[("<?php ", ";"), ("<?php ", ""), ("<?php class A { ", " }")],
         ..PatternRules::new(RULES.grammar)
     }),
-    names: &names::RULES,
+    names: &NameRules { read: Some(|text, builder| read_names(&RULES, names::visit, text, builder)), ..names::RULES },
     ..Spec::tree("PHP", Family::Php, ".php .phtml", &RULES)
 };
 

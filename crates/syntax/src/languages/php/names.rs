@@ -5,23 +5,23 @@ use tree_sitter::Node;
 use crate::names::model::{
     DeclarationId, Expr, ExprId, FILE_SCOPE, NOTHING, PRIMITIVE, ROOT, Role, Space, Traits, UNKNOWN,
 };
-use crate::names::reader::{Reader, field, has_token, read_names};
+use crate::names::reader::{Reader, field, has_token};
 use crate::names::rules::{Containers, NameRules};
-use crate::tree::{Rules, child, children};
+use crate::tree::{child, children};
 
-pub static RULES: NameRules = NameRules {
+pub const RULES: NameRules = NameRules {
     is_dynamic: true,
     assignment_declares: true,
     sees_outer_namespaces: false,
     has_named_arguments: true,
     containers: Containers { top_types: "stdClass", ..Containers::NONE },
-    ..NameRules::new(|text| read_names(&Rules::new(|| tree_sitter_php::LANGUAGE_PHP.into()), visit, text))
+    ..NameRules::NONE
 };
 
 const VARIABLE: Space = Space::FIELD;
 const CONSTANT: Space = Space::DATA;
 
-fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
+pub(super) fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
     Some(match node.kind() {
         "variable_name" if r.text(&node) == "$this" => r.of_enclosing_type(Expr::This),
         "variable_name" => r.name(&node.named_child(0)?, VARIABLE),

@@ -1,15 +1,21 @@
 mod annotations;
 mod indentation;
 mod names;
+mod parameters;
 mod prepare;
+mod pytest;
 mod sections;
+mod statements;
 
+use base::text::lines::indentation_before;
+use base::text::words::last_word;
+
+use crate::names::reader::read_names;
+use crate::names::rules::NameRules;
 use crate::outline::Kind;
 use crate::recovery::layout::Layout;
 use crate::spec::{Family, Line, Spec};
 use crate::tree::{Rules, Site, children};
-use base::text::lines::indentation_before;
-use base::text::words::last_word;
 
 pub static SPEC: Spec = Spec {
     interpreters: "python pypy uv",
@@ -25,7 +31,7 @@ pub static SPEC: Spec = Spec {
         indentation_before(text, literal.start).is_none() || !text[..literal.start].trim_end().ends_with(':')
     },
     hidden_error: indentation::first_error,
-    names: &names::RULES,
+    names: &NameRules { read: Some(|text, builder| read_names(&RULES, names::visit, text, builder)), ..names::RULES },
     ..Spec::tree("Python", Family::Python, ".py .pyi .pyw .ipynb", &RULES)
 };
 

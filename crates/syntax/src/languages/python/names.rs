@@ -3,16 +3,18 @@
 use tree_sitter::Node;
 
 use super::annotations::{annotation, quoted_name};
-use super::prepare::prepare;
+use super::statements::{placement, statement_kind};
+use super::{parameters, pytest};
+use crate::names::constructs::{Argument, ArgumentKind, Call, ImportForm, ImportItem, ImportStatement, Mark};
 use crate::names::model::{
     ANY, DeclarationId, Expr, ExprId, FILE_SCOPE, Longhand, NOTHING, PRIMITIVE, Role, ScopeId, ScopeKind, Shape,
     Traits, UNKNOWN, WordId,
 };
-use crate::names::reader::{Reader, field, has_token, read_names};
+use crate::names::reader::{Reader, field, has_token};
 use crate::names::rules::{Containers, NameRules, Sharing};
-use crate::tree::{Rules, child, children, fields};
+use crate::tree::{child, children, fields};
 
-pub static RULES: NameRules = NameRules {
+pub const RULES: NameRules = NameRules {
     sharing: Sharing::Imports,
     is_dynamic: true,
     assignment_declares: true,
@@ -30,14 +32,25 @@ pub static RULES: NameRules = NameRules {
         values_methods: "values",
         ..Containers::NONE
     },
-    ..NameRules::new(|text| {
-        read_names(&Rules { prepare, ..Rules::new(|| tree_sitter_python::LANGUAGE.into()) }, visit, text)
-    })
+    ..NameRules::NONE
 };
 
-fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
+pub(super) fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
     Some(match node.kind() {
-        "identifier" => r.name(&node, ANY),
+        "identifier" => {
+            if r.text(&node) == "__file__" {
+                r.mark(Mark::OwnLocation, &node);
+            }
+            r.name(&node, ANY)
+        }
+        "module" => {
+            for statement in children(node) {
+                r.read(statement);
+                let kind = statement_kind(r, statement);
+                r.statement(&statement, kind);
+            }
+            UNKNOWN
+        }
         "none" => NOTHING,
         "string"
         | "concatenated_string"
@@ -97,7 +110,7 @@ fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
     })
 }
 
-fn visit_statement(r: &mut Reader, node: Node) -> Option<ExprId> {
+pub(super) fn visit_statement(r: &mut Reader, node: Node) -> Option<ExprId> {
     match node.kind() {
         "assignment" | "augmented_assignment" => return assignment(r, node),
         "named_expression" => {
@@ -147,10 +160,17 @@ fn visit_statement(r: &mut Reader, node: Node) -> Option<ExprId> {
             let id = r.declare(&inner.find(|name| name.kind() == "identifier")?, Role::TypeAlias, ANY);
             r[id].written_type = r.optional(node, "right");
         }
-        "import_statement" => fields(node, "name").into_iter().for_each(|name| _ = import(r, name)),
+        "import_statement" => {
+            let items = fields(node, "name").into_iter().filter_map(|name| import(r, name)).collect();
+            note_import(r, node, items);
+        }
         "future_import_statement" => {
             r.specified_module(&node.child(1)?);
-            fields(node, "name").iter().for_each(|feature| _ = r.label(feature));
+            let features = fields(node, "name");
+            features.iter().for_each(|feature| _ = r.label(feature));
+            let items =
+                features.iter().map(|it| r.import_item(it, ImportForm::Named, r.text(it), r.text(it))).collect();
+            note_import(r, node, items);
         }
         "import_from_statement" => import_from(r, node)?,
         _ => return None,
@@ -201,6 +221,9 @@ fn reach_out(r: &mut Reader, statement: Node, name: Node) {
     let outer = r.names.lineage(r.scope).skip(1).find(declares).filter(|_| statement.kind() == "nonlocal_statement");
     let (word, scope) = (r.word(text), r.scope);
     r.redirected.push((scope, word, outer.unwrap_or(FILE_SCOPE)));
+    if statement.kind() == "global_statement" {
+        r.mark(Mark::Global, &name);
+    }
     r.name(&name, ANY);
 }
 
@@ -321,12 +344,16 @@ fn call(r: &mut Reader, node: Node) -> Option<ExprId> {
     let (function, list) = (field(node, "function")?, field(node, "arguments")?);
     let callee = r.read(function);
     if list.kind() != "argument_list" {
-        let only = r.read(list);
-        return Some(r.result_of(callee, vec![only]));
+        let value = r.read(list);
+        // A generator that is the only argument shares the call's parentheses.
+        let (span, name_end, inside) = (r.span(&node), r.span(&function).end, r.span(&list));
+        let arguments = vec![Argument { span: inside.clone(), kind: ArgumentKind::Spread, value }];
+        r.names.constructs.calls.push(Call { span, callee, name_end, list: Some(inside), arguments });
+        return Some(r.result_of(callee, vec![value]));
     }
     let name = r.text(&field(function, "attribute").unwrap_or(function));
-    let is_reflective =
-        matches!(name, "getattr" | "setattr" | "hasattr" | "delattr") || r.text(&function).ends_with("patch.object");
+    let is_reflective = matches!(name, "getattr" | "setattr" | "hasattr" | "delattr")
+        || ["patch.object", "mocker.spy"].iter().any(|known| r.text(&function).ends_with(known));
     let mut arguments = vec![];
     for argument in children(list) {
         match (field(argument, "name").filter(|_| argument.kind() == "keyword_argument"), &arguments[..]) {
@@ -342,6 +369,16 @@ fn call(r: &mut Reader, node: Node) -> Option<ExprId> {
                 arguments.push(PRIMITIVE);
             }
             (None, _) => arguments.push(r.read(argument)),
+        }
+    }
+    r.note_call(node, function, list, callee, &arguments);
+    let is_computed = |path: &Node| quoted_name(*path).is_none();
+    if let Some(path) =
+        list.named_child(0).filter(is_computed).filter(|_| matches!(name, "import_module" | "__import__"))
+    {
+        let mut firsts = std::iter::successors(Some(path), |whole| field(*whole, "left"));
+        if let Some(start) = firsts.find_map(|first| child(first, "string_content")) {
+            r.mark(Mark::ComputedImport, &start);
         }
     }
     Some(match (name, arguments.first()) {
@@ -375,8 +412,9 @@ fn definition(r: &mut Reader, node: Node, decorators: &[Node]) -> Option<()> {
     let is_of_class = names.contains(&"classmethod") || r.text(&name) == "__new__";
     let receiver = class.map(|class| r.add(if is_of_class { Expr::ThisType(class) } else { Expr::This(class) }));
     function(r, node, id, receiver);
+    pytest::note_fixtures(r, id, decorators);
     // What a method returns may differ in an override, and a decorator may wrap a function's result.
-    if r.is_in_type() || !decorators.is_empty() {
+    if (r.is_in_type() || !decorators.is_empty()) && !r[id].is(Traits::FIXTURE) {
         r[id].values = vec![UNKNOWN];
     }
     if names.iter().any(|name| name.ends_with("contextmanager")) {
@@ -420,6 +458,7 @@ fn class(r: &mut Reader, node: Node, id: DeclarationId) {
 
 fn function(r: &mut Reader, node: Node, id: DeclarationId, mut receiver: Option<ExprId>) -> ExprId {
     // Defaults and annotations belong to the scope around the function.
+    parameters::note(r, node, id, receiver);
     let list: Vec<_> = field(node, "parameters").into_iter().flat_map(children).collect();
     let outside: Vec<_> = list.iter().map(|it| (r.optional(*it, "type"), r.optional(*it, "value"))).collect();
     r[id].written_type = r.optional(node, "return_type");
@@ -440,14 +479,19 @@ fn function(r: &mut Reader, node: Node, id: DeclarationId, mut receiver: Option<
 }
 
 /// `import a.b` binds `a`, and `import a.b as c` binds `c` to `a.b`.
-fn import(r: &mut Reader, item: Node) -> Option<()> {
+fn import(r: &mut Reader, item: Node) -> Option<ImportItem> {
     let path = field(item, "name").unwrap_or(item);
     let (whole, first) = (r.specified_module(&path), path.named_child(0)?);
     children(path).skip(usize::from(field(item, "alias").is_none())).for_each(|part| _ = r.label(&part));
     let top = r.text(&first);
     let (name, source) = field(item, "alias").map_or_else(|| (first, r.module(top)), |alias| (alias, whole));
     bind_import(r, name, source, item);
-    Some(())
+    Some(r.import_item(&item, ImportForm::Whole, r.text(&path), r.text(&name)))
+}
+
+fn note_import(r: &mut Reader, node: Node, items: Vec<ImportItem>) {
+    let statement = ImportStatement { placement: placement(r, node), ..ImportStatement::new(r.span(&node), items) };
+    r.names.constructs.imports.push(statement);
 }
 
 fn bind_import(r: &mut Reader, name: Node, source: ExprId, item: Node) {
@@ -459,14 +503,19 @@ fn import_from(r: &mut Reader, node: Node) -> Option<()> {
     let path = field(node, "module_name")?;
     let module = r.specified_module(&path);
     children(child(path, "dotted_name").unwrap_or(path)).for_each(|part| _ = r.label(&part));
-    if child(node, "wildcard_import").is_some() {
+    let mut items = vec![];
+    if let Some(star) = child(node, "wildcard_import") {
         r.star(module);
+        items.push(r.import_item(&star, ImportForm::Star, "*", "*"));
     }
     for item in fields(node, "name") {
         let name = field(item, "name").unwrap_or(item);
         let source = r.member(module, &name, ANY);
-        bind_import(r, field(item, "alias").unwrap_or(name), source, item);
+        let local = field(item, "alias").unwrap_or(name);
+        bind_import(r, local, source, item);
         r.join_shorthand(Longhand::As, 0);
+        items.push(r.import_item(&item, ImportForm::Named, r.text(&name), r.text(&local)));
     }
+    note_import(r, node, items);
     Some(())
 }

@@ -1,10 +1,11 @@
 //! Cuts Python at its statements, so that only the parts that hold a name are parsed.
 
+use base::text::Span;
+use base::text::words::first_word;
+
 use crate::scanner::string_length;
 use crate::sections::between;
 use crate::spec::HasHit;
-use base::text::Span;
-use base::text::words::first_word;
 
 fn line_end(text: &[u8], from: usize) -> usize {
     memchr::memchr(b'\n', &text[from..]).map_or(text.len(), |at| from + at + 1)

@@ -3,6 +3,8 @@ mod names;
 use tree_sitter::Node;
 
 use crate::builder::Builder;
+use crate::names::reader::read_names;
+use crate::names::rules::NameRules;
 use crate::outline::{Kind, Spans};
 use crate::recovery::layout::Layout;
 use crate::scanner::heredocs;
@@ -20,7 +22,7 @@ pub static SPEC: Spec = Spec {
         let blocks = outline.comments.iter().filter(|comment| text[comment.start..].starts_with("=begin"));
         blocks.map(|comment| comment.start.saturating_sub(1)..comment.end).collect()
     },
-    names: &names::RULES,
+    names: &NameRules { read: Some(|text, builder| read_names(&RULES, names::visit, text, builder)), ..names::RULES },
     ..Spec::tree("Ruby", Family::Ruby, ".rb .rake .gemspec Rakefile Gemfile", &RULES)
 };
 

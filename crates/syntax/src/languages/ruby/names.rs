@@ -1,16 +1,16 @@
 //! Ruby's scopes, and the values that its names are given.
 
+use base::text::Span;
 use tree_sitter::Node;
 
 use crate::names::model::{
     Certainty, Expr, ExprId, NOTHING, PRIMITIVE, ROOT, Role, ScopeId, ScopeKind, Space, Traits, UNKNOWN,
 };
-use crate::names::reader::{Reader, field, read_names};
+use crate::names::reader::{Reader, field};
 use crate::names::rules::{Containers, NameRules};
-use crate::tree::{Rules, children};
-use base::text::Span;
+use crate::tree::children;
 
-pub static RULES: NameRules = NameRules {
+pub const RULES: NameRules = NameRules {
     is_dynamic: true,
     assignment_declares: true,
     has_implicit_this: true,
@@ -18,7 +18,7 @@ pub static RULES: NameRules = NameRules {
     universal_members: "initialize to_s inspect hash eql? method_missing respond_to_missing? each coerce to_str to_proc
         included extended inherited",
     containers: Containers { top_types: "Object Struct OpenStruct Class", ..Containers::NONE },
-    ..NameRules::new(|text| read_names(&Rules::new(|| tree_sitter_ruby::LANGUAGE.into()), visit, text))
+    ..NameRules::NONE
 };
 
 const LOCAL: Space = Space::DATA;
@@ -30,7 +30,7 @@ fn bare(r: &Reader, node: Node) -> Span {
     node.end_byte() - r.text(&node).trim_start_matches(['@', ':']).len()..node.end_byte()
 }
 
-fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
+pub(super) fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
     Some(match node.kind() {
         "identifier" if local_scope(r, node).is_some() => r.name(&node, LOCAL),
         "identifier" => {

@@ -1,10 +1,10 @@
 //! To the grammar a macro's arguments are only tokens. Written as a call's, they are code that a pattern can match.
 
+use base::text::Span;
 use tree_sitter::Tree;
 
 use crate::outline::Spans;
 use crate::tree;
-use base::text::Span;
 
 pub struct Macros {
     /// The file with `name![…]` as `name (…)`, at the same offsets.

@@ -4,6 +4,8 @@ mod names;
 use tree_sitter::Node;
 
 use crate::builder::Builder;
+use crate::names::reader::read_names;
+use crate::names::rules::NameRules;
 use crate::outline::Kind;
 use crate::recovery::layout::Layout;
 use crate::spec::{Family, PatternRules, Spec, bare_type};
@@ -21,7 +23,7 @@ pub static SPEC: Spec = Spec {
         ..PatternRules::new(RULES.grammar)
     }),
     is_call: |site| site.is_usual_call || site.after.starts_with('!') && !site.after.starts_with("!="),
-    names: &names::RULES,
+    names: &NameRules { read: Some(|text, builder| read_names(&RULES, names::visit, text, builder)), ..names::RULES },
     ..Spec::tree("Rust", Family::Rust, ".rs", &RULES)
 };
 

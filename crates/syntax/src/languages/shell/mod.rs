@@ -2,6 +2,9 @@ mod names;
 
 use std::borrow::Cow;
 
+use base::text::Span;
+use base::text::words::last_word;
+
 use crate::builder::Builder;
 use crate::masking::blank;
 use crate::names::reader::read_names;
@@ -11,8 +14,6 @@ use crate::recovery::layout::Layout;
 use crate::scanner::heredocs;
 use crate::spec::{Family, PatternRules, Spec};
 use crate::tree::{Rules, Site};
-use base::text::Span;
-use base::text::words::last_word;
 
 pub static SPEC: Spec = Spec {
     interpreters: "sh bash dash ash ksh",
@@ -25,7 +26,7 @@ pub static SPEC: Spec = Spec {
             && !site.after.starts_with('=')
     },
     other_verbatim,
-    names: &NameRules::new(|text| read_names(&RULES, names::visit, text)),
+    names: &NameRules::new(|text, builder| read_names(&RULES, names::visit, text, builder)),
     ..Spec::tree("Bash", Family::Shell, ".sh .bash .bashrc .bash_profile", &RULES)
 };
 

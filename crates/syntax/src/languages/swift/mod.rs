@@ -7,6 +7,8 @@ use regex::Regex;
 
 use crate::builder::Builder;
 use crate::masking::blank;
+use crate::names::reader::read_names;
+use crate::names::rules::NameRules;
 use crate::outline::Kind;
 use crate::recovery::layout::Layout;
 use crate::spec::{Family, Spec, bare_type};
@@ -19,7 +21,7 @@ pub static SPEC: Spec = Spec {
         var where while",
     is_call: |site| site.is_usual_call || site.lead.ends_with('.') && site.rest.starts_with('{'),
     has_conditionals: true,
-    names: &names::RULES,
+    names: &NameRules { read: Some(|text, builder| read_names(&RULES, names::visit, text, builder)), ..names::RULES },
     ..Spec::tree("Swift", Family::Swift, ".swift", &RULES)
 };
 

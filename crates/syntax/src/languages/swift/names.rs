@@ -3,11 +3,11 @@
 use tree_sitter::Node;
 
 use crate::names::model::{ANY, DeclarationId, Expr, ExprId, NOTHING, PRIMITIVE, Role, Shape, Space, Traits, UNKNOWN};
-use crate::names::reader::{Reader, field, has_token, read_names};
+use crate::names::reader::{Reader, field, has_token};
 use crate::names::rules::{Containers, NameRules, Reach};
-use crate::tree::{Rules, child, children, fields};
+use crate::tree::{child, children, fields};
 
-pub static RULES: NameRules = NameRules {
+pub const RULES: NameRules = NameRules {
     extensions: Reach::Workspace,
     has_implicit_this: true,
     has_overloads: true,
@@ -24,14 +24,14 @@ pub static RULES: NameRules = NameRules {
         callback_methods: "map compactMap flatMap filter forEach first contains allSatisfy",
         ..Containers::NONE
     },
-    ..NameRules::new(|text| read_names(&Rules::new(|| tree_sitter_swift::LANGUAGE.into()), visit, text))
+    ..NameRules::NONE
 };
 
 fn is_type(node: &Node) -> bool {
     node.kind().ends_with("_type")
 }
 
-fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
+pub(super) fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
     Some(match node.kind() {
         // `$count` and `_count` are what a property wrapper adds to `count`.
         "simple_identifier"

@@ -7,6 +7,7 @@ use oxc_span::GetSpan;
 use super::expressions::key_name;
 use super::reader::{Reader, This};
 use crate::languages::javascript::Dialect;
+use crate::names::constructs::{Parameter, ParameterKind, ParameterList};
 use crate::names::model::{DeclarationId, Expr, ExprId, NOTHING, Role, ScopeKind, Shape, Space, Traits, UNKNOWN};
 
 /// The parts that functions, methods, signatures and function types share.
@@ -20,6 +21,7 @@ impl Reader<'_> {
     /// Call it inside the function. Parameters with no written type take the `expected` function's.
     pub fn signature(&mut self, id: DeclarationId, signature: Signature, expected: ExprId) {
         signature.type_parameters.iter().for_each(|list| self.visit_ts_type_parameter_declaration(list));
+        self.note_parameters(id, signature.parameters);
         for (index, parameter) in signature.parameters.items.iter().enumerate() {
             self.visit_decorators(&parameter.decorators);
             let written = self.annotation(parameter.type_annotation.as_deref());
@@ -53,6 +55,26 @@ impl Reader<'_> {
             let result = self.result_of(expected, vec![]);
             self.base(result);
         }
+    }
+
+    fn note_parameters(&mut self, function: DeclarationId, list: &FormalParameters) {
+        let type_of = |it: Option<&TSTypeAnnotation>| it.map(|it| self.span(&it.type_annotation.span()));
+        let plain = list.items.iter().map(|it| Parameter {
+            span: self.span(&it.span),
+            name: self.span(&it.pattern.span()),
+            kind: if it.optional { ParameterKind::Optional } else { ParameterKind::Plain },
+            written_type: type_of(it.type_annotation.as_deref()),
+            default: it.initializer.as_ref().map(|value| self.span(&value.span())),
+        });
+        let rest = list.rest.iter().map(|it| Parameter {
+            span: self.span(&it.span),
+            name: self.span(&it.rest.argument.span()),
+            kind: ParameterKind::Rest,
+            written_type: type_of(it.type_annotation.as_deref()),
+            default: None,
+        });
+        let (span, parameters) = (self.span(&list.span), plain.chain(rest).collect());
+        self.names.constructs.parameter_lists.push(ParameterList { function, span, parameters, takes_instance: false });
     }
 
     /// What the function that is being read should return. A function's scope keeps that as its base.

@@ -1,12 +1,15 @@
 //! JavaScript's expressions, with the type that each one's context expects.
 
+use base::text::Span;
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::GetSpan;
 
 use super::reader::{Reader, This};
+use crate::names::constructs::{self, ArgumentKind, Call, Mark};
 use crate::names::model::{ANY, Expr, ExprId, Longhand, NOTHING, PRIMITIVE, Role, Shape, Space, Traits, UNKNOWN};
-use base::text::Span;
+use crate::names::recorder::Located;
+use crate::names::rules::lists_word;
 
 /// The inside of a string's quotes.
 pub fn unquoted(span: oxc_span::Span) -> Span {
@@ -24,11 +27,29 @@ pub fn key_name(key: &PropertyKey) -> Option<Span> {
     }
 }
 
+/// The text with which a string that is put together starts.
+fn fixed_start(expression: &Expression) -> Option<Span> {
+    let mut firsts = std::iter::successors(Some(expression), |whole| match whole {
+        Expression::BinaryExpression(sum) => Some(&sum.left),
+        _ => None,
+    });
+    firsts.find_map(|first| match first {
+        Expression::StringLiteral(it) => Some(unquoted(it.span)),
+        Expression::TemplateLiteral(it) => it.quasis.first().map(|part| part.span.located()),
+        _ => None,
+    })
+}
+
 impl Reader<'_> {
     pub fn value(&mut self, expression: &Expression, expected: ExprId) -> ExprId {
         match expression {
             Expression::Identifier(it) if it.name == "undefined" => NOTHING,
-            Expression::Identifier(it) => self.name(&it.span, Space::DATA),
+            Expression::Identifier(it) => {
+                if matches!(it.name.as_str(), "__dirname" | "__filename") {
+                    self.mark(Mark::OwnLocation, &it.span);
+                }
+                self.name(&it.span, Space::DATA)
+            }
             Expression::NullLiteral(_) => NOTHING,
             Expression::ThisExpression(_) => self.this.value,
             Expression::Super(_) => self.of_enclosing_type(Expr::Super),
@@ -88,6 +109,13 @@ impl Reader<'_> {
             }
             _ if let Some(member) = expression.as_member_expression() => self.access(member),
             _ => {
+                match expression {
+                    Expression::JSXElement(_) | Expression::JSXFragment(_) => {
+                        self.mark(Mark::Markup, &expression.span())
+                    }
+                    Expression::UpdateExpression(it) => self.mark(Mark::Assigned, &it.argument.span()),
+                    _ => {}
+                }
                 walk::walk_expression(self, expression);
                 let is_operation = matches!(
                     expression,
@@ -134,6 +162,11 @@ impl Reader<'_> {
 
     pub fn access(&mut self, member: &MemberExpression) -> ExprId {
         let owner = self.owner(member.object());
+        if self.text(&member.object().span()) == "import.meta"
+            && matches!(member.static_property_name(), Some("url" | "dirname" | "filename"))
+        {
+            self.mark(Mark::OwnLocation, &member.span());
+        }
         match member {
             MemberExpression::StaticMemberExpression(it) if it.property.name == "prototype" => {
                 self.instance(owner, vec![])
@@ -143,6 +176,9 @@ impl Reader<'_> {
             MemberExpression::ComputedMemberExpression(it) => match &it.expression {
                 Expression::StringLiteral(key) => self.member(owner, &unquoted(key.span), Space::DATA),
                 index => {
+                    if !index.is_literal() {
+                        self.mark(Mark::ComputedMember, &it.span);
+                    }
                     self.visit_expression(index);
                     self.add(Expr::Subscript(owner))
                 }
@@ -161,7 +197,11 @@ impl Reader<'_> {
     fn required(&mut self, source: &Expression) -> ExprId {
         match source {
             Expression::StringLiteral(specifier) => self.specified_module(&unquoted(specifier.span)),
+            Expression::TemplateLiteral(it) if it.expressions.is_empty() => self.specified_module(&unquoted(it.span)),
             computed => {
+                if let Some(start) = fixed_start(computed) {
+                    self.mark(Mark::ComputedImport, &start);
+                }
                 self.visit_expression(computed);
                 UNKNOWN
             }
@@ -183,22 +223,44 @@ impl Reader<'_> {
         list.iter().enumerate().map(read).collect()
     }
 
+    /// `after_types` is where the callee and its type arguments end.
+    fn note_call(
+        &mut self,
+        whole: oxc_span::Span,
+        function: &Expression,
+        after_types: Option<u32>,
+        callee: ExprId,
+        list: &[Argument],
+        values: &[ExprId],
+    ) {
+        let (span, name_end) = (self.span(&whole), self.span(&function.get_inner_expression().span()).end);
+        let head_end = span.start + (after_types.unwrap_or(function.span().end) - whole.start) as usize;
+        let opening = self.source.get(head_end..span.end).and_then(|rest| rest.find('('));
+        let argument = |(argument, &value): (&Argument, &ExprId)| {
+            let kind = if argument.is_spread() { ArgumentKind::Spread } else { ArgumentKind::Positional };
+            constructs::Argument { span: self.span(&argument.span()), kind, value }
+        };
+        let arguments = list.iter().zip(values).map(argument).collect();
+        let list = Some(opening.map_or(span.end, |at| head_end + at)..span.end);
+        self.names.constructs.calls.push(Call { span, callee, name_end, list, arguments });
+    }
+
     fn call_expression(&mut self, call: &CallExpression) -> ExprId {
-        const TAKE_A_SPECIFIER: [&str; 9] = [
-            "require",
-            "require.resolve",
-            "jest.mock",
-            "jest.unmock",
-            "jest.requireActual",
-            "vi.mock",
-            "vi.unmock",
-            "vi.doMock",
-            "vi.importActual",
-        ];
+        const MOCK_A_MODULE: &str = "jest.mock jest.doMock jest.unstable_mockModule vi.mock vi.doMock mock.module";
+        const TAKE_A_SPECIFIER: &str = "require require.resolve import.meta.resolve jest.unmock jest.requireActual
+            jest.requireMock vi.unmock vi.importActual vi.importMock proxyquire";
         let (callee, written) = (self.value(&call.callee, UNKNOWN), self.text(&call.callee.span()));
         let type_arguments = self.type_arguments(call.type_arguments.as_deref());
         match (call.arguments.first().and_then(Argument::as_expression), call.arguments.get(1)) {
-            (Some(source), _) if TAKE_A_SPECIFIER.contains(&written) => {
+            (Some(Expression::StringLiteral(glob)), _) if matches!(written, "import.meta.glob" | "require.context") => {
+                let (start, length) = (unquoted(glob.span).start, glob.value.find('*').unwrap_or(glob.value.len()));
+                self.mark(Mark::ComputedImport, &(start..start + length));
+            }
+            (Some(source), _) if lists_word(TAKE_A_SPECIFIER, written) || lists_word(MOCK_A_MODULE, written) => {
+                self.calls_require |= written == "require";
+                if lists_word(MOCK_A_MODULE, written) && source.is_string_literal() {
+                    self.mark(Mark::MockedModule, &unquoted(source.span()));
+                }
                 let module = self.required(source);
                 self.arguments(&call.arguments[1..], UNKNOWN);
                 return if written == "require" { module } else { UNKNOWN };
@@ -212,6 +274,8 @@ impl Reader<'_> {
             _ => {}
         }
         let arguments = self.arguments(&call.arguments, callee);
+        let after_types = call.type_arguments.as_ref().map(|list| list.span.end);
+        self.note_call(call.span, &call.callee, after_types, callee, &call.arguments, &arguments);
         match (written, arguments.first()) {
             ("defineComponent" | "Vue.extend" | "Object.freeze", Some(same)) => *same,
             ("defineProps", _) => {
@@ -228,12 +292,17 @@ impl Reader<'_> {
         let type_arguments = self.type_arguments(it.type_arguments.as_deref());
         // `new URL('./a.png', import.meta.url)` names a file as an import does.
         if let [Argument::StringLiteral(path), base] = &it.arguments[..]
-            && path.value.starts_with('.')
+            && !path.value.contains(':')
+            && !path.value.starts_with('/')
             && self.text(&base.span()) == "import.meta.url"
         {
             self.specified_module(&unquoted(path.span));
+            self.mark(Mark::RelativeUrl, &unquoted(path.span));
+            return self.instance(class, type_arguments);
         }
-        self.arguments(&it.arguments, class);
+        let arguments = self.arguments(&it.arguments, class);
+        let after_types = it.type_arguments.as_ref().map(|list| list.span.end);
+        self.note_call(it.span, &it.callee, after_types, class, &it.arguments, &arguments);
         if it.callee.is_specific_id("Proxy") { UNKNOWN } else { self.instance(class, type_arguments) }
     }
 
@@ -318,7 +387,12 @@ impl Reader<'_> {
 
     /// A component's attributes are members of its first parameter.
     pub fn jsx_tag(&mut self, it: &JSXOpeningElement) {
-        let props = self.jsx_name(&it.name).map_or(PRIMITIVE, |component| self.expected(component, 0));
+        let component = self.jsx_name(&it.name);
+        if let Some(callee) = component {
+            let (span, name_end) = (self.span(&it.span), self.span(&it.name.span()).end);
+            self.names.constructs.calls.push(Call { span, callee, name_end, list: None, arguments: vec![] });
+        }
+        let props = component.map_or(PRIMITIVE, |component| self.expected(component, 0));
         self.type_arguments(it.type_arguments.as_deref());
         for item in &it.attributes {
             let Some(attribute) = item.as_attribute() else {

@@ -5,19 +5,20 @@ mod expressions;
 mod modules;
 mod patterns;
 pub mod reader;
+mod statements;
 mod types;
 mod visit;
 
-use oxc_ast::ast::Statement;
+use base::text::Span;
+use oxc_ast::ast::{Program, Statement};
 use oxc_ast_visit::Visit;
+use reader::Reader;
 
 use super::{Dialect, with_program};
 use crate::names::model::{ExprId, Names, UNKNOWN};
-use crate::names::rules::{Conformance, Containers, NameRules, Sharing, with_initial};
-use base::text::Span;
-use reader::Reader;
+use crate::names::rules::{Conformance, Containers, NameRules, Read, Sharing, with_initial};
 
-pub const fn rules(read: fn(&str) -> Option<Names>) -> NameRules {
+pub(crate) const fn rules(read: Read) -> NameRules {
     NameRules {
         sharing: Sharing::Imports,
         conformance: Conformance::Structure,
@@ -55,21 +56,23 @@ fn as_kebab_case(name: &str) -> Option<String> {
     Some(with_initial(name, false).chars().map(with_dash).collect::<String>()).filter(|kebab| kebab.contains('-'))
 }
 
-pub fn read(dialect: Dialect, text: &str) -> Option<Names> {
+pub fn read(dialect: Dialect, text: &str, program: &Program) -> Names {
     let mut reader = Reader::new(text, dialect);
-    read_script(&mut reader, text)?;
-    Some(reader.finish())
+    read_program(&mut reader, program);
+    reader.finish()
+}
+
+fn read_program(reader: &mut Reader, program: &Program) {
+    reader.visit_statements(&program.body);
+    reader.top_level_statements(program);
+    let is_module = program.body.iter().any(|statement| statement.is_module_declaration());
+    let has_exports = !reader[reader.names.exports].declarations.is_empty();
+    reader.names.is_script = !is_module && !has_exports && !reader.calls_require;
 }
 
 /// `script` is the reader's text with any markup blanked.
 pub fn read_script(reader: &mut Reader, script: &str) -> Option<()> {
-    let is_module = with_program(reader.dialect, script, |program| {
-        reader.visit_statements(&program.body);
-        program.body.iter().any(|statement| statement.is_module_declaration())
-    });
-    let has_exports = !reader[reader.names.exports].declarations.is_empty();
-    reader.names.is_script = !is_module.ok()? && !has_exports && !script.contains("require(");
-    Some(())
+    with_program(reader.dialect, script, |program| read_program(reader, program)).ok()
 }
 
 /// Reads the expression or statements at `span` of a component's markup, and gives an expression's value.

@@ -6,6 +6,7 @@ use oxc_span::GetSpan;
 
 use super::expressions::{key_name, unquoted};
 use super::reader::Reader;
+use crate::names::constructs::{ImportForm, ImportItem, ImportStatement};
 use crate::names::model::{
     ANY, DeclarationId, Expr, ExprId, FILE_SCOPE, ROOT, Role, ScopeKind, Space, UNKNOWN, WHOLE_EXPORT,
 };
@@ -57,13 +58,28 @@ impl Reader<'_> {
             }
             ModuleDeclaration::ExportFromDeclaration(it) => {
                 let module = self.specified_module(&unquoted(it.source.span));
+                let mut items = vec![];
                 for specifier in &it.specifiers {
-                    let source = self.member(module, &specifier.local.span(), ANY);
-                    self.export_at(&specifier.exported.span(), source);
+                    let (imported, exported) = (specifier.local.span(), specifier.exported.span());
+                    let item = self.import_item(
+                        &specifier.span,
+                        ImportForm::Named,
+                        self.text(&imported),
+                        self.text(&exported),
+                    );
+                    items.push(ImportItem { is_type: specifier.export_kind.is_type(), ..item });
+                    let source = self.member(module, &imported, ANY);
+                    self.export_at(&exported, source);
                 }
+                self.import_statement(it.span, items, it.export_kind, it.with_clause.as_deref()).is_export = true;
             }
             ModuleDeclaration::ExportAllDeclaration(it) => {
                 let (module, exports) = (self.specified_module(&unquoted(it.source.span)), self.names.exports);
+                let item = match &it.exported {
+                    Some(name) => self.import_item(&name.span(), ImportForm::Whole, "*", self.text(&name.span())),
+                    None => self.import_item(&it.span, ImportForm::Star, "*", "*"),
+                };
+                self.import_statement(it.span, vec![item], it.export_kind, it.with_clause.as_deref()).is_export = true;
                 match &it.exported {
                     Some(name) => self.export_at(&name.span(), module),
                     None => self[exports].stars.push(module),
@@ -105,7 +121,19 @@ impl Reader<'_> {
 
     fn import(&mut self, it: &ImportDeclaration) {
         let module = self.specified_module(&unquoted(it.source.span));
+        let mut items = vec![];
         for specifier in it.specifiers.iter().flatten() {
+            let (form, imported, is_type) = match specifier {
+                ImportDeclarationSpecifier::ImportSpecifier(named) => {
+                    (ImportForm::Named, self.text(&named.imported.span()), named.import_kind.is_type())
+                }
+                ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => (ImportForm::Default, "default", false),
+                ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => (ImportForm::Whole, "*", false),
+            };
+            items.push(ImportItem {
+                is_type,
+                ..self.import_item(&specifier.span(), form, imported, &specifier.local().name)
+            });
             let source = match specifier {
                 ImportDeclarationSpecifier::ImportSpecifier(named) if named.imported.span() != named.local.span => {
                     self.member(module, &named.imported.span(), ANY)
@@ -118,6 +146,24 @@ impl Reader<'_> {
             };
             self.alias(&specifier.local().span, source);
         }
+        if !items.is_empty() {
+            self.import_statement(it.span, items, it.import_kind, it.with_clause.as_deref());
+        }
+    }
+
+    fn import_statement(
+        &mut self,
+        span: oxc_span::Span,
+        mut items: Vec<ImportItem>,
+        kind: ImportOrExportKind,
+        attributes: Option<&WithClause>,
+    ) -> &mut ImportStatement {
+        items.iter_mut().for_each(|item| item.is_type |= kind.is_type());
+        let specifier_end = self.names.specifiers.last().map_or(0, |specifier| specifier.span.end + 1);
+        let attributes = attributes.map(|clause| specifier_end..self.span(&clause.span).end);
+        let statement =
+            ImportStatement { is_type: kind.is_type(), attributes, ..ImportStatement::new(self.span(&span), items) };
+        self.names.constructs.imports.push_mut(statement)
     }
 
     pub fn import_equals(&mut self, it: &TSImportEqualsDeclaration) {

@@ -6,6 +6,7 @@ use oxc_span::GetSpan;
 
 use super::expressions::key_name;
 use super::reader::{Reader, This};
+use crate::names::constructs::Mark;
 use crate::names::model::{
     ANY, DeclarationId, Expr, ExprId, FILE_SCOPE, Longhand, NOTHING, Role, ScopeId, ScopeKind, Space, UNKNOWN,
 };
@@ -177,6 +178,7 @@ impl Reader<'_> {
     fn assign_name(&mut self, name: &IdentifierReference, value: ExprId) {
         let variable = self.name_called(&name.name, &name.span, Space::DATA);
         self.note(&name.span, variable);
+        self.mark(Mark::Assigned, &name.span);
         self.assignments.push((variable, value));
     }
 }

@@ -26,6 +26,7 @@ pub struct Reader<'t> {
     recorder: Recorder<'t>,
     pub dialect: Dialect,
     pub is_vue: bool,
+    pub calls_require: bool,
     pub this: This,
     /// In a Vue component: the instance, which is `this` in the functions of its options.
     pub component: Option<ExprId>,
@@ -58,6 +59,7 @@ impl<'t> Reader<'t> {
             recorder,
             dialect,
             is_vue: false,
+            calls_require: false,
             this: This::UNKNOWN,
             component: None,
             markup_names: vec![],

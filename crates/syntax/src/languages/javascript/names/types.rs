@@ -7,6 +7,7 @@ use oxc_span::GetSpan;
 use super::classes::Signature;
 use super::expressions::unquoted;
 use super::reader::Reader;
+use crate::names::constructs::Mark;
 use crate::names::model::{ANY, DeclarationId, Expr, ExprId, NOTHING, PRIMITIVE, Role, Shape, Space, Traits, UNKNOWN};
 
 impl Reader<'_> {
@@ -23,7 +24,11 @@ impl Reader<'_> {
             TSTypeName::IdentifierReference(it) => self.name(&it.span, space),
             TSTypeName::QualifiedName(it) => {
                 let owner = self.type_name(&it.left, Space::NAMESPACE | (space & Space::DATA));
-                self.member(owner, &it.right.span, space)
+                if it.right.name == "prototype" {
+                    self.instance(owner, vec![])
+                } else {
+                    self.member(owner, &it.right.span, space)
+                }
             }
             TSTypeName::ThisExpression(_) => self.this.value,
         }
@@ -33,6 +38,7 @@ impl Reader<'_> {
         let (of, arguments) = (self.type_name(name, Space::TYPE), self.type_arguments(list));
         match (self.text(&name.span()), list.map(|list| &list.params[..])) {
             ("Pick" | "Omit", Some([_, keys])) => _ = self.keys(arguments[0], keys),
+            ("Partial", Some([whole])) => self.mark(Mark::MadeOptional, &whole.span()),
             ("Record", _) => return self.builtin(Shape::Map, arguments),
             // A component's type is that of a function of its props.
             ("FC" | "React.FC" | "FunctionComponent" | "React.FunctionComponent", Some([_])) => {
@@ -77,6 +83,9 @@ impl Reader<'_> {
             TSType::TSParenthesizedType(it) => self.written_type(&it.type_annotation),
             TSType::TSTypeOperatorType(it) => {
                 let inner = self.written_type(&it.type_annotation);
+                if it.operator == TSTypeOperatorOperator::Keyof {
+                    self.mark(Mark::KeysOf, &it.type_annotation.span());
+                }
                 if it.operator == TSTypeOperatorOperator::Readonly { inner } else { PRIMITIVE }
             }
             TSType::TSArrayType(it) => {

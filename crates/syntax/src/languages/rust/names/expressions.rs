@@ -5,6 +5,7 @@ use tree_sitter::Node;
 use super::macro_calls;
 use super::paths::path;
 use super::patterns::bind;
+use crate::names::constructs::Mark;
 use crate::names::model::{Expr, ExprId, Longhand, NOTHING, PRIMITIVE, Role, Shape, Space, UNKNOWN};
 use crate::names::reader::{Reader, field};
 use crate::tree::{child, children};
@@ -34,6 +35,7 @@ pub fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
         "field_expression" => member(r, node, Space::FIELD)?,
         "call_expression" => call(r, node)?,
         "try_expression" | "await_expression" => {
+            r.mark(Mark::Effect, &node);
             let pending = r.last(node);
             r.add(Expr::Unwrapped(pending))
         }
@@ -100,8 +102,10 @@ fn call(r: &mut Reader, node: Node) -> Option<ExprId> {
         let expected = if argument.kind() == "closure_expression" { r.expected(callee, index) } else { UNKNOWN };
         r.read_as(argument, expected)
     };
-    let list = children(field(node, "arguments")?).filter(|argument| argument.kind() != "attribute_item");
-    let arguments: Vec<_> = list.enumerate().map(read).collect();
+    let list = field(node, "arguments")?;
+    let arguments: Vec<_> =
+        children(list).filter(|argument| argument.kind() != "attribute_item").enumerate().map(read).collect();
+    r.note_call(node, function, list, callee, &arguments);
     Some(match field(function, "field").map(|name| r.text(&name)) {
         // Derived or not, it gives the receiver's type.
         Some("clone") if let Expr::Member { owner, .. } = r.names[callee] => owner,

@@ -2,8 +2,10 @@
 
 use tree_sitter::Node;
 
+use super::attributes;
 use super::paths::path;
 use super::patterns::bind;
+use crate::names::constructs::{Mark, ParameterKind};
 use crate::names::model::{ANY, DeclarationId, Expr, ExprId, Role, ScopeKind, Space, Traits, UNKNOWN};
 use crate::names::reader::{Reader, field};
 use crate::tree::{child, children, fields};
@@ -70,26 +72,11 @@ pub fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
             children(node).for_each(|rule| _ = r.field(rule, "right"));
             children(node).filter_map(|rule| field(rule, "left")).for_each(|left| _ = r.label(&left));
         }
-        "attribute" => attribute(r, node),
+        "attribute" => attributes::read(r, node),
         "visibility_modifier" => {}
         _ => return None,
     }
     Some(UNKNOWN)
-}
-
-/// An attribute's words are settings, except for the traits that it derives.
-fn attribute(r: &mut Reader, node: Node) {
-    let is_derive = r.text(&node).starts_with("derive");
-    let mut waiting = vec![node];
-    while let Some(token) = waiting.pop() {
-        let is_type = r.text(&token).starts_with(char::is_uppercase);
-        match token.kind() {
-            "identifier" if is_derive && is_type => _ = r.name(&token, Space::MACRO),
-            "identifier" if is_type => {}
-            "identifier" => _ = r.label(&token),
-            _ => waiting.extend(children(token)),
-        }
-    }
 }
 
 fn declare(r: &mut Reader, node: Node, role: Role, space: Space) -> Option<DeclarationId> {
@@ -99,12 +86,23 @@ fn declare(r: &mut Reader, node: Node, role: Role, space: Space) -> Option<Decla
     let is_inherited = !scope.bases.is_empty() || scope.owner.is_some_and(|owner| r[owner].is(Traits::INTERFACE));
     let is_private = child(node, "visibility_modifier").is_none() && !is_inherited && node.kind() != "enum_variant";
     r[id].traits.set(Traits::MODULE_PRIVATE, is_private);
+    if let Some(parent) = child(node, "visibility_modifier").filter(|it| child(*it, "super").is_some()) {
+        r.mark(Mark::VisibleToParent, &parent);
+    }
     Some(id)
 }
 
 fn function(r: &mut Reader, node: Node) -> Option<()> {
     let id = declare(r, node, Role::Function, Space::DATA | Space::CALLABLE)?;
     let list = field(node, "parameters")?;
+    let describe = |parameter: Node| {
+        let name = field(parameter, "pattern").or_else(|| child(parameter, "self"))?;
+        let kind = if name.kind() == "self" { ParameterKind::Receiver } else { ParameterKind::Plain };
+        Some(r.describe_parameter(parameter, &name, kind))
+    };
+    let parameters: Vec<_> = children(list).filter_map(describe).collect();
+    let takes_instance = parameters.first().is_some_and(|first| first.kind == ParameterKind::Receiver);
+    r.note_parameters(id, list, parameters, takes_instance);
     r.inside(id, |r| {
         r.field(node, "type_parameters");
         child(node, "where_clause").map(|clause| r.read(clause));
@@ -128,6 +126,8 @@ fn named_type(r: &mut Reader, node: Node) -> Option<()> {
     let is_value = field(node, "body").is_none_or(|body| body.kind() == "ordered_field_declaration_list");
     let id = declare(r, node, Role::Type, if is_value { Space::TYPE | Space::DATA } else { Space::TYPE })?;
     r[id].traits.set(Traits::INTERFACE, node.kind() == "trait_item");
+    let instance = r.instance_of(id);
+    attributes::message_fields(r, node, instance);
     // A variant is taken for a subtype of its enum.
     let base = (node.kind() == "enum_variant").then(|| r.of_enclosing_type(Expr::This));
     r.inside(id, |r| {

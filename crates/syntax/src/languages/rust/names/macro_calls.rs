@@ -8,6 +8,7 @@ use tree_sitter::Node;
 use super::paths::path;
 use crate::names::model::{ANY, Certainty, Expr, ExprId, NOTHING, PRIMITIVE, Shape, Space, UNKNOWN};
 use crate::names::reader::{Reader, field};
+use crate::names::rules::lists_word;
 use crate::tree::{child, children};
 
 /// The macros that take a format string, whose `{name}` is a use.
@@ -17,6 +18,8 @@ static FORMATTING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(names).expect("a valid pattern")
 });
 
+const TAKE_EXPRESSIONS: &str = "vec matches dbg cfg cfg_if try ready";
+
 pub fn invocation(r: &mut Reader, node: Node) -> Option<ExprId> {
     let (called, tree) = (field(node, "macro")?, child(node, "token_tree")?);
     path(r, called, Space::MACRO, None);
@@ -25,7 +28,9 @@ pub fn invocation(r: &mut Reader, node: Node) -> Option<ExprId> {
     for string in children(tree).filter(|token| token.kind().ends_with("string_literal")) {
         captures(r, string, tree, if is_format { Certainty::Sure } else { Certainty::Possible });
     }
-    let first = parsed(r, tree, name).unwrap_or_else(|| tokens(r, tree));
+    // Another macro may make a field or a new name of what parses as a variable.
+    let certainty = if is_format || lists_word(TAKE_EXPRESSIONS, name) { r.certainty } else { Certainty::Garbled };
+    let first = r.with_certainty(certainty, |r| parsed(r, tree, name)).unwrap_or_else(|| tokens(r, tree));
     Some(match name {
         "vec" => r.builtin(Shape::Sequence, vec![first]),
         "format" => PRIMITIVE,
@@ -61,6 +66,10 @@ fn is_before(token: Node, mark: &str) -> bool {
 fn parsed(r: &mut Reader, tree: Node, name: &str) -> Option<ExprId> {
     let (start, whole) = (tree.start_byte() + 1, r.text(&tree));
     let inside = whole.get(1..whole.len().checked_sub(1)?)?;
+    // In a doc comment's example, each further line starts with the comment's mark.
+    let is_documented = |line: &str| ["///", "//!"].iter().any(|mark| line.trim_start().starts_with(mark));
+    let is_in_example = inside.contains('\n') && inside.split('\n').skip(1).all(is_documented);
+    let inside = &*if is_in_example { inside.replace("///", "   ").replace("//!", "   ") } else { inside.to_owned() };
     fn statement(root: Node) -> Option<Node> {
         root.named_child(0)?.named_child(0)
     }
@@ -77,6 +86,13 @@ fn parsed(r: &mut Reader, tree: Node, name: &str) -> Option<ExprId> {
         return Some(UNKNOWN);
     }
     let as_arguments = |r: &mut Reader, root: Node| {
+        if name == "offset_of"
+            && let [owner, member] = children(field(statement(root)?, "arguments")?).collect::<Vec<_>>()[..]
+        {
+            let of = path(r, owner, Space::TYPE, None);
+            let instance = r.instance(of, vec![]);
+            return Some(r.member(instance, &member, Space::FIELD));
+        }
         let read = |argument: Node| {
             let key = field(argument, "left")
                 .filter(|_| argument.kind() == "assignment_expression" && FORMATTING.is_match(name));
@@ -109,6 +125,7 @@ pub fn tokens(r: &mut Reader, tree: Node) -> ExprId {
             ("identifier", _) if r.text(&token) == "Self" => r.of_enclosing_type(Expr::ThisType),
             ("identifier", _) if is_before(token, "::") => r.name(&token, Space::TYPE),
             ("identifier", _) => loose_name(r, token),
+            (kind, _) if kind.ends_with("_literal") => PRIMITIVE,
             ("self", _) => r.of_enclosing_type(Expr::This),
             ("crate" | "metavariable", _) if r.text(&token).ends_with("crate") => r.module("crate"),
             ("token_tree" | "token_repetition", _) => {
@@ -128,8 +145,5 @@ pub fn tokens(r: &mut Reader, tree: Node) -> ExprId {
 
 /// The macro may make anything of a bare name: a field, a new variable, or a name in the caller's scope.
 fn loose_name(r: &mut Reader, token: Node) -> ExprId {
-    let outer = std::mem::replace(&mut r.certainty, Certainty::Garbled);
-    let name = r.name(&token, Space::DATA | Space::TYPE);
-    r.certainty = outer;
-    name
+    r.with_certainty(Certainty::Garbled, |r| r.name(&token, Space::DATA | Space::TYPE))
 }

@@ -1,5 +1,7 @@
 //! Rust's scopes and types.
 
+mod attributes;
+mod doc_tests;
 mod expressions;
 mod items;
 mod macro_calls;
@@ -8,12 +10,11 @@ mod patterns;
 
 use tree_sitter::Node;
 
-use crate::names::model::ExprId;
-use crate::names::reader::{Reader, read_names};
+use crate::names::model::{ExprId, UNKNOWN};
+use crate::names::reader::Reader;
 use crate::names::rules::{Conformance, Containers, NameRules, Reach, Sharing};
-use crate::tree::Rules;
 
-pub static RULES: NameRules = NameRules {
+pub const RULES: NameRules = NameRules {
     sharing: Sharing::Imports,
     conformance: Conformance::Implementations,
     extensions: Reach::Workspace,
@@ -40,9 +41,14 @@ pub static RULES: NameRules = NameRules {
             "map map_or filter filter_map flat_map for_each any all find find_map position retain and_then
             is_some_and is_none_or is_ok_and sort_by_key max_by_key min_by_key take_while skip_while inspect",
     },
-    ..NameRules::new(|text| read_names(&Rules::new(|| tree_sitter_rust::LANGUAGE.into()), visit, text))
+    ..NameRules::NONE
 };
 
-fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
+pub(super) fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
+    if node.kind() == "source_file" && r.shift == 0 {
+        r.all(node);
+        doc_tests::read(r, node);
+        return Some(UNKNOWN);
+    }
     expressions::visit(r, node).or_else(|| items::visit(r, node)).or_else(|| paths::visit_type(r, node))
 }

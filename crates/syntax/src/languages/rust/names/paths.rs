@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use crate::names::constructs::Mark;
 use crate::names::model::{Expr, ExprId, NOTHING, PRIMITIVE, Role, ScopeKind, Shape, Space, UNKNOWN};
 use crate::names::reader::{Reader, field};
 use crate::tree::children;
@@ -27,7 +28,13 @@ pub fn path(r: &mut Reader, node: Node, space: Space, owner: Option<ExprId>) -> 
             ("crate", _) => r.module("crate"),
             ("metavariable", _) => UNKNOWN,
             ("self", _) => owner.unwrap_or_else(|| own_module(r, 0)),
-            ("super", None) => own_module(r, 1),
+            ("super", None) => {
+                let module = own_module(r, 1);
+                if matches!(r.names[module], Expr::Module(word) if r.names[word] == *"super") {
+                    r.mark(Mark::ParentModule, &node);
+                }
+                module
+            }
             ("identifier" | "type_identifier" | "super", Some(owner)) => r.member(owner, &node, space),
             ("identifier" | "type_identifier", None) if r.text(&node) == "Self" => r.of_enclosing_type(Expr::ThisType),
             ("identifier" | "type_identifier", None) => r.name(&node, space),
