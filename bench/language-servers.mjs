@@ -4,7 +4,7 @@ import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import path from 'node:path'
 import { corpus } from './corpora.mjs'
-import { COMPILER_OPTIONS } from './judges.mjs'
+import { COMPILER_OPTIONS } from './refactorings/judges.mjs'
 import { connect, familyOf, median, memoryMb, OURS, scratch, timed } from './servers.mjs'
 
 /** Each symbol has uses that written types do not place, and each edit breaks another file. */
