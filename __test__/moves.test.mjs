@@ -51,7 +51,7 @@ test('a file moves with its imports, each in its own style', async (t) => {
       "import '«..|../..»'",
     ),
     'src/lib/a.css': '',
-    'src/lib/b.ts': lines('export * from "«./a|../core/deep/z»"', "const a = './a'"),
+    'src/lib/b.ts': lines('export * from "«./a|../core/deep/z»"', "const a = '«./a|../core/deep/z»'"),
     'src/index.ts':
       "import type { A } from '«@/lib/a|@/core/deep/z»'\r\nimport('«./lib/a.js|./core/deep/z.js»'); require('«./lib/a|./core/deep/z»')\r\nimport '#a'\r\n",
     'src/A.vue': lines("<script setup>import a from '«./lib/a|./core/deep/z»'</script>"),

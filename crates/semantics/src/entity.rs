@@ -9,6 +9,7 @@ use syntax::names::rules::Conformance;
 
 use super::files::defs;
 use super::resolver::NameResolver;
+use super::value::Value;
 use super::value::{Def, FileId};
 
 pub struct Entity {
@@ -79,19 +80,32 @@ impl NameResolver<'_> {
         }
         let count = |def: Def| self.inside(def, Role::Parameter).count();
         let alike: Vec<_> = whole.declarations.iter().copied().filter(|&def| count(def) == count(main)).collect();
-        let is_same = |def: Def| self.parameter_types(def) == self.parameter_types(main);
-        let beside = |def: Def| {
-            alike
-                .iter()
-                .copied()
-                .filter(move |it| it.file == def.file && self.declaration(*it).scope == self.declaration(def).scope)
+        // An override of a generic method spells other types where that has type parameters.
+        let is_generic = |def: Def| -> Vec<bool> {
+            let holds_variable = |it| self.declared_values(it).iter().any(Value::holds_type_parameter);
+            self.inside(def, Role::Parameter).map(holds_variable).collect()
         };
-        // An override of a generic method spells other types, so a function that is alone with its count is taken too.
-        let declarations: BTreeSet<_> = alike
-            .iter()
-            .copied()
-            .filter(|&def| is_same(def) || beside(def).count() == 1 && beside(main).count() == 1)
-            .collect();
+        let may_override = |one: Def, other: Def| {
+            let is_beside = one.file == other.file && self.declaration(one).scope == self.declaration(other).scope;
+            let (types, generic) = (
+                self.parameter_types(one).into_iter().zip(self.parameter_types(other)),
+                is_generic(one).into_iter().zip(is_generic(other)),
+            );
+            types.zip(generic).all(|((own, theirs), generic)| own == theirs || !is_beside && (generic.0 || generic.1))
+        };
+        let (mut declarations, mut waiting) = (BTreeSet::from([main]), vec![main]);
+        while let Some(def) = waiting.pop() {
+            for &other in alike.iter().filter(|&&other| may_override(def, other)) {
+                let is_rival = |own: &Def| {
+                    own.file == other.file
+                        && self.declaration(*own).scope == self.declaration(other).scope
+                        && !may_override(*own, other)
+                };
+                if !declarations.iter().any(is_rival) && declarations.insert(other) {
+                    waiting.push(other);
+                }
+            }
+        }
         Entity { is_one_overload: declarations.len() < whole.declarations.len(), declarations, ..whole }
     }
 

@@ -69,6 +69,13 @@ impl Value {
         }
     }
 
+    pub fn holds_type_parameter(&self) -> bool {
+        match self {
+            Self::Builtin(_, arguments) => arguments.iter().flatten().any(Self::holds_type_parameter),
+            _ => matches!(self, Self::Parameter(_)),
+        }
+    }
+
     pub fn opaque() -> Self {
         Self::Library("".into(), [].into())
     }

@@ -288,7 +288,7 @@ impl LanguageSemantics for JavaScript {
         // Code that is generated as text, such as `out += helpers.format(${value})`.
         let is_generated_call = string.after.starts_with(['(', '.'])
             && string.is_accessed()
-            && string.before.ends_with('.')
+            && (string.before.ends_with('.') || file.text[span.clone()].contains(char::is_uppercase))
             && !is_test(file.path.shown());
         !owners.is_empty() && is_generated_call
             || string.is_whole()

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use super::constructs::Call;
 use super::constructs::{Argument, Constructs, Mark};
 pub use super::ids::{DeclarationId, ExprId, ScopeId, WordId};
-use super::rules::lists_word;
 
 macro_rules! indexed {
     ($($id:ident in $list:ident: $item:ty,)*) => {$(
@@ -412,7 +411,7 @@ impl Names {
     /// Whether working out an argument may change something: it calls or assigns.
     pub fn has_effects(&self, argument: &Argument) -> bool {
         let is_function = matches!(self[argument.value], Expr::Declared(id) if self[id].role == Role::Function);
-        let is_conversion = |call: &Call| matches!(self[call.callee], Expr::Name { word, .. } if lists_word(PURE_BUILTINS, &self[word]) && self.named(&self[word]).is_empty());
+        let is_conversion = |call: &Call| matches!(self[call.callee], Expr::Name { word, .. } if PURE_BUILTINS.split(' ').any(|it| *it == self[word]) && self.named(&self[word]).is_empty());
         let calls = self
             .constructs
             .calls

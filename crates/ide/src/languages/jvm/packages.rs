@@ -24,6 +24,7 @@ use crate::moves::mover::refusal;
 use crate::rename::new_name::checked_name;
 use crate::rename::plan::RenameRequest;
 use crate::text_mentions::{self, Context, starts_path};
+use semantics::hierarchy::type_def;
 use semantics::value::Value;
 use syntax::names::model::Traits;
 
@@ -163,11 +164,23 @@ impl Packages<'_> {
                 draft.doubt(Concern::LostAccess, file, analyzer.declaration(method).start as usize);
             }
         }
+        // A constructor that names none calls its base's that has no parameters.
+        let classes = file
+            .names
+            .scope_ids()
+            .filter(|&it| file.names[it].kind == ScopeKind::Type)
+            .filter_map(|it| file.names[it].owner);
+        for class in classes.map(|class| Def { file: id, id: class }) {
+            let bases = analyzer.bases(&analyzer.own_instance(class));
+            let mut inherited = bases.iter().flat_map(|base| analyzer.constructors(base));
+            if inherited.any(|it| {
+                is_parted(it.file) && is_package_private(it) && analyzer.inside(it, Role::Parameter).next().is_none()
+            }) {
+                draft.doubt(Concern::LostAccess, file, analyzer.declaration(class).start as usize);
+            }
+        }
         for call in &file.names.constructs.calls {
-            let classes = analyzer
-                .values(id, call.callee)
-                .into_iter()
-                .filter_map(|it| if let Value::Type(class) = it { Some(class) } else { None });
+            let classes = analyzer.values(id, call.callee).into_iter().filter_map(|it| type_def(&it));
             let mut constructors: Vec<_> = classes
                 .filter(|class| is_parted(class.file))
                 .flat_map(|class| analyzer.constructors(&analyzer.own_instance(class)))
