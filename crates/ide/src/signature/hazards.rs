@@ -60,8 +60,15 @@ pub fn beside(
     };
     let is_related = |other: Def| other == owner || analyzer.inherits(other, owner) || analyzer.inherits(owner, other);
     for other in others.into_iter().filter(|it| !functions.contains(it) && analyzer.role(*it) == Role::Function) {
+        // One that had as many parameters all along is told apart by its types, as before.
+        let is_written = |written: &&str| {
+            signature.new.iter().any(|new| new.slot.written_type.as_ref().is_some_and(|it| it.contains(written)))
+        };
+        let is_apart =
+            signature.new.len() == signature.old.len() && !analyzer.parameter_types(other).iter().all(is_written);
         if analyzer.owner_of(other).is_some_and(is_related)
             && analyzer.inside(other, Role::Parameter).count() == signature.new.len()
+            && !is_apart
         {
             draft.doubt(Concern::ChangedMeaning, analyzer.file(other.file), analyzer.declaration(other).start as usize);
         }

@@ -99,6 +99,12 @@ impl ModuleResolver {
     }
 
     pub fn resolve(&self, importer: &Path, specifier: &str) -> Option<PathBuf> {
+        // For Node, `.` and `..` are folders, where the library would first try a file of the folder's name.
+        let specifier = &*if matches!(specifier.rsplit('/').next(), Some("." | "..")) {
+            format!("{specifier}/")
+        } else {
+            specifier.to_owned()
+        };
         // A tsconfig.json that does not load must not hide the relative imports.
         let resolved = (self.inner.resolve_file(importer, specifier))
             .or_else(|_| self.inner.resolve(importer.parent().unwrap_or(importer), specifier));

@@ -25,7 +25,6 @@ use crate::rename::new_name::checked_name;
 use crate::rename::plan::RenameRequest;
 use crate::text_mentions::{self, Context, starts_path};
 use semantics::hierarchy::type_def;
-use semantics::value::Value;
 use syntax::names::model::Traits;
 
 /// The package of a file that goes to `to`. `None` if its folders do not spell its package, as Kotlin allows.

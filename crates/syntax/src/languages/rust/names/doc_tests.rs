@@ -15,13 +15,19 @@ fn is_rust(words: &str) -> bool {
 }
 
 pub fn read(r: &mut Reader, root: Node) {
-    let (source, mut offset) = (r.source, 0);
+    let (source, mut offset, mut is_in_block) = (r.source, 0, false);
     // The example that is open: where it starts, whether it is Rust, and its text with the comments' marks blanked.
     let mut open: Option<(usize, bool, Vec<u8>)> = None;
     for line in source.split_inclusive('\n') {
         let span: Span = offset..offset + line.len();
         offset = span.end;
-        let Some(text) = ["///", "//!"].iter().find_map(|mark| line.trim_start().strip_prefix(mark)) else {
+        // The lines of a block comment have no mark, or a star.
+        let in_block = is_in_block.then(|| line.trim_start().strip_prefix("* ").unwrap_or(line));
+        is_in_block = (is_in_block || ["/*!", "/**"].iter().any(|mark| line.trim_start().starts_with(mark)))
+            && !line.contains("*/");
+        let Some(text) =
+            in_block.or_else(|| ["///", "//!"].iter().find_map(|mark| line.trim_start().strip_prefix(mark)))
+        else {
             open = None;
             continue;
         };
