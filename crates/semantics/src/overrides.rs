@@ -8,6 +8,8 @@ use super::files::defs;
 use super::hierarchy::type_def;
 use super::resolver::NameResolver;
 use super::value::{Def, Sought, Value, defs_of};
+use syntax::names::constructs::Call;
+use syntax::names::model::Expr;
 
 impl NameResolver<'_> {
     pub fn as_sought(&self, def: Def) -> Sought<'_> {
@@ -243,7 +245,9 @@ impl NameResolver<'_> {
         // Nothing can be known of a base whose library is not installed.
         let is_unseen = |base: &Value| matches!(base, Value::Library(base, _) if !base.is_empty() && !self.language(member.file).standard_names().has_global(base) && !libraries_may_have(self, member.file, base));
         let is_hook = rules.is_dynamic && it.role == Role::Function && !name.starts_with('_');
-        it.is(Traits::OVERRIDE) && is_root
+        let names = self.names(member.file);
+        let calls_base = |call: &Call| matches!(names[call.callee], Expr::Member { owner, word, .. } if names[word] == *name && matches!(names[owner], Expr::Super(scope) if scope == it.scope));
+        (it.is(Traits::OVERRIDE) || names.constructs.calls.iter().any(calls_base)) && is_root
             || is_hook && ancestors.iter().any(|base| is_of_library(base) && is_unseen(base))
             || ancestors.iter().any(is_of_library) && libraries_may_have(self, member.file, name)
     }
