@@ -58,7 +58,7 @@ test('a file moves with its imports, each in its own style', async (t) => {
     'src/other/a.ts': '',
     'src/other/c.ts': lines("import './a'"),
   })
-  assert.match(reply, /ties the import to the old path: src\/index.ts:3\n.*still name the old path.*tsconfig.json/)
+  assert.match(reply, /^Changed 5 files[^]*Moved src\/lib\/a.ts to src\/core\/deep\/z.ts/)
 })
 
 test('a plain move names the importers that it breaks, and one that cannot be mended is refused', async (t) => {
