@@ -287,6 +287,14 @@ pub fn repeats_call(found: &CodeMatch, text: &str, pattern: &str, template: &str
         .any(|(name, capture)| count(template, name) > count(pattern, name) && has_call(&text[capture.span.clone()]))
 }
 
+/// Whether the template ends with a capture such as `a?.b`, and the match is followed by a member or a call.
+pub fn extends_optional_chain(found: &CodeMatch, text: &str, template: &str) -> bool {
+    let last = VARIABLE.find_iter(template).last().filter(|it| it.end() == template.trim_end().len());
+    let capture = last.and_then(|it| found.captures.get(it.as_str().trim_start_matches('$')));
+    capture.is_some_and(|it| it.span.end < found.span.end && text[it.span.clone()].contains("?."))
+        && text[found.span.end..].starts_with(['.', '[', '('])
+}
+
 /// Whether the template drops one of the pattern's variables, or has them in another order.
 pub fn rearranges(pattern: &str, template: &str) -> bool {
     let mut in_template = VARIABLE.find_iter(template).map(|variable| variable.as_str());

@@ -20,6 +20,7 @@ use syntax::notebook::marked_kind;
 
 use crate::check::doubt::{Concern, Doubt, in_order, unread};
 use crate::check::draft::Plan;
+use edit::code_template::extends_optional_chain;
 use edit::code_template::repeats_call;
 
 #[derive(Default)]
@@ -107,6 +108,8 @@ pub fn by_syntax(search: &Search, pattern: &str, template: &str) -> Result<Repla
                 "a keyword or spread argument would move"
             } else if repeats_call(found, &file.text, pattern, template) {
                 "a call in it would be made more than once"
+            } else if extends_optional_chain(found, &file.text, template) {
+                "what follows it would join an optional chain"
             } else if found.is_whole_body && template.trim().is_empty() {
                 "it is the whole body of a statement"
             } else {

@@ -13,6 +13,7 @@ use super::parameters::Signature;
 use crate::check::doubt::Concern;
 use crate::check::draft::Draft;
 use crate::references::{Subject, each_use};
+use semantics::hierarchy::type_def;
 
 /// Whether a class is used as a value that may be called later: in a table or a list, raised, or given type arguments.
 fn is_kept_for_later(file: &File, name: &Span) -> bool {
@@ -65,6 +66,19 @@ pub fn constructions<'c>(
             if file.names.constructs.calls.iter().filter(is_explicit).count() < own.count().max(1) {
                 draft.doubt(Concern::Implicit, file, symbol.name_span.start);
             }
+        }
+    }
+    // A mixin's `super()` leads to whatever follows it among a subclass's bases.
+    for &subclass in classes.iter().filter(|_| inherits && !signature.only_adds_options()) {
+        let ancestors = analyzer.ancestry(&analyzer.own_instance(subclass)).into_iter().filter_map(|it| type_def(&it));
+        let mixins = ancestors
+            .take_while(|&it| it != class)
+            .filter(|it| !classes.contains(it) && !analyzer.inherits(class, *it));
+        for own in mixins
+            .flat_map(|it| analyzer.inside(it, Role::Function))
+            .filter(|&it| analyzer.declaration(it).is(Traits::CONSTRUCTOR))
+        {
+            draft.doubt(Concern::Implicit, analyzer.file(own.file), analyzer.declaration(own).start as usize);
         }
     }
     let mut files: BTreeSet<_> = classes.iter().map(|class| class.file).collect();

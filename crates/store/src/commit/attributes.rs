@@ -149,7 +149,10 @@ mod system {
         unsafe {
             let mut data: WIN32_FIND_STREAM_DATA = std::mem::zeroed();
             let search = FindFirstStreamW(wide(path).as_ptr(), FindStreamInfoStandard, (&raw mut data).cast(), 0);
-            while search != INVALID_HANDLE_VALUE {
+            if search == INVALID_HANDLE_VALUE {
+                return names;
+            }
+            loop {
                 let name = data.cStreamName.split(|unit| *unit == 0).next().unwrap_or_default();
                 names.extend(OsString::from_wide(name).into_string().ok().filter(|name| name != "::$DATA"));
                 if FindNextStreamW(search, (&raw mut data).cast()) == 0 {

@@ -115,7 +115,13 @@ impl LanguageRefactoring for Go {
                 })
                 .collect::<String>()
         };
-        if from.is_file() && conditions(from) != conditions(to) {
+        // A package's `init` functions run in the order of their files' names.
+        let has_init = |path: &Path| {
+            analyzer.load(path).is_some_and(|id| analyzer.file(id).outline.symbols.iter().any(|it| it.name == "init"))
+        };
+        let is_passed = |other: &PathBuf| other != from && (other < from) != (other < to) && has_init(other);
+        let reorders = from.is_file() && has_init(from) && analyzer.vfs.entries(folder_of(from)).iter().any(is_passed);
+        if reorders || from.is_file() && conditions(from) != conditions(to) {
             draft.doubts.push(Doubt::of_file(Concern::ChangedMeaning, analyzer.file(moved[0]).path.to_string()));
         }
         Ok(())
