@@ -145,12 +145,16 @@ impl NameResolver<'_> {
         self.declared_values(type_parameter)
     }
 
+    /// The constructors that one declaration of a type has itself.
+    pub fn own_constructors(&self, class: Def) -> impl Iterator<Item = Def> {
+        self.inside(class, Role::Function).filter(|&it| self.declaration(it).is(Traits::CONSTRUCTOR))
+    }
+
     /// The constructors of a type, or else of its nearest base that has any.
     pub fn constructors(&self, instance: &Value) -> Vec<Def> {
         let own = |ancestor: Value| {
             let Value::Instance(def, _) = ancestor else { return None };
-            let functions = self.parts(def).into_iter().flat_map(|part| self.inside(part, Role::Function));
-            let found: Vec<_> = functions.filter(|&it| self.declaration(it).is(Traits::CONSTRUCTOR)).collect();
+            let found: Vec<_> = self.parts(def).into_iter().flat_map(|part| self.own_constructors(part)).collect();
             (!found.is_empty()).then_some(found)
         };
         self.ancestry(instance).into_iter().find_map(own).unwrap_or_default()

@@ -14,7 +14,7 @@ use semantics::files::File;
 use semantics::resolver::NameResolver;
 use semantics::value::{FileId, Target, Value};
 use store::commit::workspace_edit::WorkspaceEdit;
-use syntax::names::model::{Expr, Role, Traits, Use};
+use syntax::names::model::{Expr, Role, Use};
 
 use super::doubt::{in_order, unread};
 use crate::check::doubt::{Concern, Doubt};
@@ -175,10 +175,7 @@ impl Comparison<'_> {
         defs.retain(|&def| side.role(def) != Role::Alias);
         let is_called = side.names(file).constructs.call_at(found.end as usize).is_some();
         let types = defs.iter().filter(|&&def| is_called && side.role(def) == Role::Type);
-        let constructors: Vec<_> = types
-            .flat_map(|&def| side.inside(def, Role::Function))
-            .filter(|&it| side.declaration(it).is(Traits::CONSTRUCTOR))
-            .collect();
+        let constructors: Vec<_> = types.flat_map(|&def| side.own_constructors(def)).collect();
         [defs, constructors].iter().any(|defs| !defs.is_empty() && defs.iter().all(|&def| !side.is_in_reach(def, file)))
     }
 

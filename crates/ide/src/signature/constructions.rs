@@ -7,7 +7,7 @@ use semantics::analyzer::Analyzer;
 use semantics::files::File;
 use semantics::value::{Def, FileId, Sought, Value};
 use syntax::names::constructs::{Call, Mark};
-use syntax::names::model::{ANY, Expr, Role, Traits};
+use syntax::names::model::{ANY, Expr};
 
 use super::parameters::Signature;
 use crate::check::doubt::Concern;
@@ -52,12 +52,7 @@ pub fn constructions<'c>(
                 .iter()
                 .any(|base| matches!(base, Value::Instance(def, _) if *def == class))
         }) {
-            let (file, own) = (
-                analyzer.file(subclass.file),
-                analyzer
-                    .inside(subclass, Role::Function)
-                    .filter(|&it| analyzer.declaration(it).is(Traits::CONSTRUCTOR)),
-            );
+            let (file, own) = (analyzer.file(subclass.file), analyzer.own_constructors(subclass));
             let Some(symbol) = file.symbol_named_at(&analyzer.declaration(subclass).span()) else { continue };
             let is_explicit = |call: &&Call| {
                 symbol.declaration.contains(&call.name_end)
@@ -74,10 +69,7 @@ pub fn constructions<'c>(
         let mixins = ancestors
             .take_while(|&it| it != class)
             .filter(|it| !classes.contains(it) && !analyzer.inherits(class, *it));
-        for own in mixins
-            .flat_map(|it| analyzer.inside(it, Role::Function))
-            .filter(|&it| analyzer.declaration(it).is(Traits::CONSTRUCTOR))
-        {
+        for own in mixins.flat_map(|it| analyzer.own_constructors(it)) {
             draft.doubt(Concern::Implicit, analyzer.file(own.file), analyzer.declaration(own).start as usize);
         }
     }
@@ -131,7 +123,7 @@ pub fn constructions<'c>(
         };
         let file = analyzer.file(id);
         if picked == Some(constructor) || reached.contains(&constructor) && is_taken(file, call.name_end) {
-            calls.insert((id, call.list.as_ref().unwrap_or(&call.span).start), call);
+            calls.insert((id, call.list_start()), call);
         } else if picked.is_none() && reached.contains(&constructor) {
             draft.doubt(Concern::UnknownUse, file, call.name_end);
         }
@@ -145,7 +137,7 @@ pub fn constructions<'c>(
             && !signature.only_adds_options()
         {
             if is_taken(file, call.name_end) {
-                calls.insert((id, call.list.as_ref().unwrap_or(&call.span).start), call);
+                calls.insert((id, call.list_start()), call);
             } else {
                 draft.doubt(Concern::UnknownUse, file, call.name_end);
             }

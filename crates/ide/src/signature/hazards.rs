@@ -55,7 +55,7 @@ pub fn beside(
     let Some(owner) = analyzer.owner_of(main).filter(|_| analyzer.rules(main.file).has_overloads) else { return };
     let is_constructor = |def: Def| analyzer.declaration(def).is(Traits::CONSTRUCTOR);
     let others: Vec<_> = match is_constructor(main) {
-        true => analyzer.inside(owner, Role::Function).filter(|&it| is_constructor(it)).collect(),
+        true => analyzer.own_constructors(owner).collect(),
         false => analyzer.namesakes(entity).to_vec(),
     };
     let is_related = |other: Def| other == owner || analyzer.inherits(other, owner) || analyzer.inherits(owner, other);

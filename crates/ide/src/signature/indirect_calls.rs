@@ -7,7 +7,7 @@ use semantics::value::{Def, FileId, Value};
 use syntax::names::constructs::Call;
 use syntax::names::model::{FILE_SCOPE, WHOLE_EXPORT};
 
-use crate::importers::{imports, possible_importers};
+use crate::moves::file::importers;
 
 /// How many modules may pass a function on, one to the next.
 const MAX_BARRELS: usize = 4;
@@ -29,10 +29,7 @@ pub fn calls_by_value<'a>(analyzer: &'a Analyzer, functions: &[Def]) -> Vec<((Fi
     let mut latest: Vec<_> = files.iter().copied().filter(is_exported_nameless).collect();
     for _ in 0..MAX_BARRELS {
         let paths: Vec<_> = latest.iter().map(|&id| analyzer.file(id).path.real()).collect();
-        let importers = paths
-            .iter()
-            .flat_map(|path| possible_importers(analyzer, path).into_iter().filter(|&id| imports(analyzer, id, path)));
-        latest = importers.filter(|&id| files.insert(id)).collect();
+        latest = paths.iter().flat_map(|path| importers(analyzer, path)).filter(|&id| files.insert(id)).collect();
     }
     let calls = files.into_iter().flat_map(|id| analyzer.names(id).constructs.calls.iter().map(move |call| (id, call)));
     let is_call_of_it = |(id, call): &(FileId, &Call)| {
@@ -44,5 +41,5 @@ pub fn calls_by_value<'a>(analyzer: &'a Analyzer, functions: &[Def]) -> Vec<((Fi
         values.retain(|value| !matches!(value, Value::Module(_)));
         !values.is_empty() && values.iter().all(is_it)
     };
-    calls.filter(is_call_of_it).map(|(id, call)| ((id, call.list.as_ref().unwrap_or(&call.span).start), call)).collect()
+    calls.filter(is_call_of_it).map(|(id, call)| ((id, call.list_start()), call)).collect()
 }

@@ -180,10 +180,7 @@ impl SignatureChange<'_> {
         let mut declarations =
             Vec::from_iter(own.into_iter().chain(entity.declarations.iter().copied().filter(|def| Some(*def) != own)));
         if let Some(class) = own.filter(|&def| analyzer.role(def) == Role::Type) {
-            declarations = analyzer
-                .inside(class, Role::Function)
-                .filter(|&it| analyzer.declaration(it).is(Traits::CONSTRUCTOR))
-                .collect();
+            declarations = analyzer.own_constructors(class).collect();
             let lines = Lines::new(&analyzer.file(class.file).text);
             let is_at = |def: &Def| {
                 analyzer.names(def.file).constructs.parameters_of(def.id).map(|list| lines.number_at(list.span.start))
@@ -270,9 +267,7 @@ impl SignatureChange<'_> {
                         && !syntax.ignores_extra_arguments
                         && analyzer.rules(id).is_dynamic;
                     match names.constructs.call_at(span.end) {
-                        Some(call) if is_own => {
-                            _ = calls.insert((id, call.list.as_ref().unwrap_or(&call.span).start), call)
-                        }
+                        Some(call) if is_own => _ = calls.insert((id, call.list_start()), call),
                         Some(_) if signature.only_adds_options() && analyzer.rules(id).is_dynamic => {}
                         _ if is_own && (is_declared || is_passed_on) || is_harmless => {}
                         Some(_) => draft.doubt(Concern::UnknownUse, file, span.start),

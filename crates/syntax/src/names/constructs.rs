@@ -90,6 +90,13 @@ pub struct Call {
     pub arguments: Vec<Argument>,
 }
 
+impl Call {
+    /// Where its list starts, or the call itself if it has none. No two calls of a file share it.
+    pub fn list_start(&self) -> usize {
+        self.list.as_ref().unwrap_or(&self.span).start
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ParameterKind {
     Plain,
