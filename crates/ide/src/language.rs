@@ -38,6 +38,18 @@ pub struct SignatureSyntax {
     pub moves_values: bool,
     /// What stands between a type and a method that is called through it.
     pub through_type: &'static str,
+    /// A call that is the only argument may give several, one for each of its results.
+    pub spreads_results: bool,
+    /// The names through which a body reads all its arguments at once.
+    pub whole_arguments: &'static [&'static str],
+    /// The words that make a parameter a field too.
+    pub field_modifiers: &'static [&'static str],
+    /// What starts an attribute that stands among the parameters, and is no part of one.
+    pub attribute_start: Option<&'static str>,
+    /// Whether a callee is the class of some instance, as in `type(self)(…)`.
+    pub is_class_of_instance: fn(&str) -> bool,
+    /// Whether a declaration still compiles, given its receiver, its new parameters' types and what follows its list.
+    pub allows_types: fn(Option<&str>, &[&str], &str) -> bool,
 }
 
 impl SignatureSyntax {
@@ -50,6 +62,12 @@ impl SignatureSyntax {
             forbids_unused: false,
             moves_values: false,
             through_type: ".",
+            spreads_results: false,
+            whole_arguments: &[],
+            field_modifiers: &[],
+            attribute_start: None,
+            is_class_of_instance: |_| false,
+            allows_types: |_, _, _| true,
         }
     }
 }

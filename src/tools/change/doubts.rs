@@ -32,6 +32,7 @@ fn title(concern: &Concern) -> String {
         Concern::ImportCycle => "This package would be loaded by a module that it imports",
         Concern::NewlyLoaded => "Importing the package would now load these, or what they import",
         Concern::LoadTimeSetup => "The moved code may rely on this, which stays behind",
+        Concern::Registration => "These collect subclasses, and would miss it until its new module is imported",
         Concern::Implicit => "These may implement or call it without naming it",
         Concern::Unused => "Nothing would use these any more, which does not compile",
         Concern::NotACall => "These use it without calling it, so its arguments cannot be followed",

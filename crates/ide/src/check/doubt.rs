@@ -40,6 +40,8 @@ pub enum Concern {
     NewlyLoaded,
     /// The moved code may rely on this having run.
     LoadTimeSetup,
+    /// It collects subclasses, and would miss one whose module is not loaded.
+    Registration,
     /// It implements the function without declaring it, or calls it without saying so.
     Implicit,
     /// The language forbids a name that nothing uses.

@@ -7,6 +7,7 @@ use base::error::Result;
 use base::text::Span;
 use base::text::reply::listed;
 use edit::Splice;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use project::javascript::package::script_stem;
 use project::paths::{file_name, folder_of, joined, relative};
 use project::root::has_manifest;
@@ -21,6 +22,8 @@ use crate::languages::refactoring_of;
 use crate::text_mentions;
 use crate::text_mentions::{Context, Mentions};
 use project::javascript::package::Package;
+
+const URL_ESCAPES: &AsciiSet = &CONTROLS.add(b' ');
 
 fn is_path_part(character: char) -> bool {
     character.is_alphanumeric() || "_-./@~+".contains(character)
@@ -200,6 +203,14 @@ pub fn follow_paths_to(analyzer: &Analyzer, from: &Path, moves: &Vfs, draft: &mu
     let sought = if script_stem(from) == file_name(from) || stem == "index" { file_name(from) } else { stem };
     for file in text_mentions::find(analyzer, sought, |_| false)? {
         file.spans.iter().for_each(|span| follower.follow(&file, span, draft));
+    }
+    // A URL spells a space, and what is not ASCII, with `%`.
+    let encoded = utf8_percent_encode(file_name(from), URL_ESCAPES).to_string();
+    let encoding_files =
+        if encoded == file_name(from) { vec![] } else { text_mentions::find(analyzer, &encoded, |_| false)? };
+    for file in encoding_files {
+        let read = file.spans.iter().filter(|span| file.context(analyzer, span.start) != Context::Comment);
+        draft.doubts.extend(read.map(|span| file.doubt(Concern::OldPath, span.start)));
     }
     // An import that is put together at run time may have led to it.
     let siblings = text_mentions::find(analyzer, &format!("{}/", file_name(folder_of(from))), |path| {

@@ -102,6 +102,11 @@ impl CallSite<'_> {
         let (instance, arguments) =
             call.arguments.split_at_checked(usize::from(self.passes_instance)).ok_or_else(other_shape)?;
         let given = assigned(file, arguments, signature).ok_or_else(other_shape)?;
+        let is_call = |argument: &Argument| file.names.constructs.calls.iter().any(|inner| inner.span == argument.span);
+        let has_rest = signature.old.iter().any(|slot| slot.kind == ParameterKind::Rest);
+        if syntax.spreads_results && has_rest && matches!(arguments, [only] if is_call(only)) {
+            return Err(other_shape());
+        }
         let is_missing =
             |(slot, given): (&super::parameters::Slot, &Vec<&Argument>)| given.is_empty() && !slot.is_optional();
         if !syntax.ignores_extra_arguments && signature.old.iter().zip(&given).any(is_missing) {
@@ -167,6 +172,6 @@ impl CallSite<'_> {
             return Err(Obstacle::Doubt(Concern::SideEffects));
         }
         let old: Vec<_> = call.arguments.iter().map(|argument| with_label(file, list, &argument.span)).collect();
-        list::rewritten(file, list, &old, &items).ok_or_else(other_shape)
+        list::rewritten(file, list, &old, &items, syntax).ok_or_else(other_shape)
     }
 }

@@ -12,6 +12,7 @@ use syntax::names::model::{ANY, Expr};
 use super::parameters::Signature;
 use crate::check::doubt::Concern;
 use crate::check::draft::Draft;
+use crate::language::SignatureSyntax;
 use crate::references::{Subject, each_use};
 use semantics::hierarchy::type_def;
 
@@ -35,6 +36,7 @@ pub fn constructions<'c>(
     is_taken: &dyn Fn(&File, usize) -> bool,
     constructor: Def,
     signature: &Signature,
+    syntax: &SignatureSyntax,
     calls: &mut BTreeMap<(FileId, usize), &'c Call>,
     draft: &mut Draft,
 ) {
@@ -127,11 +129,7 @@ pub fn constructions<'c>(
         } else if picked.is_none() && reached.contains(&constructor) {
             draft.doubt(Concern::UnknownUse, file, call.name_end);
         }
-        let callee = &file.text[call.span.start..call.name_end];
-        let is_own_class = callee.ends_with(".__class__")
-            || callee.starts_with("type(") && callee.ends_with(')')
-            || callee.ends_with(".constructor");
-        if is_own_class
+        if (syntax.is_class_of_instance)(&file.text[call.span.start..call.name_end])
             && reached.is_empty()
             && classes.iter().any(|it| it.file == id)
             && !signature.only_adds_options()

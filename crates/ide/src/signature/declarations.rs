@@ -57,18 +57,24 @@ fn adapted(signature: &Signature, own: &[Slot], syntax: &SignatureSyntax) -> Opt
 /// The new text of a list. `None` if it has a shape that cannot be rewritten.
 pub fn rewritten(file: &File, list: &ParameterList, signature: &Signature, syntax: &SignatureSyntax) -> Option<String> {
     let new = adapted(signature, &slots(file, list), syntax)?;
+    let receiver = list.parameters.first().filter(|it| it.kind == ParameterKind::Receiver);
+    let types: Vec<_> = new.iter().filter_map(|slot| slot.written_type.as_deref()).collect();
+    let result =
+        file.text[list.span.end..].split(['{', ';']).next().and_then(|head| head.split("where").next()).unwrap_or("");
+    (syntax.allows_types)(receiver.map(|it| &file.text[it.span.clone()]), &types, result).then_some(())?;
     let was_grouped =
         list.parameters.iter().any(|it| it.written_type.as_ref().is_some_and(|written| written.start > it.span.end));
-    let mut items: Vec<_> = list
-        .parameters
-        .iter()
-        .filter(|it| it.kind == ParameterKind::Receiver)
-        .map(|it| file.text[it.span.clone()].to_owned())
-        .collect();
+    let mut items = Vec::from_iter(receiver.map(|it| file.text[it.span.clone()].to_owned()));
     for (index, slot) in new.iter().enumerate() {
         let shares_type =
             new.get(index + 1).is_some_and(|next| next.is_single() && next.written_type == slot.written_type);
         items.push(if syntax.groups_types && was_grouped && shares_type { &slot.name } else { &slot.text }.clone());
     }
-    list::rewritten(file, &list.span, &list.parameters.iter().map(|it| it.span.clone()).collect::<Vec<_>>(), &items)
+    list::rewritten(
+        file,
+        &list.span,
+        &list.parameters.iter().map(|it| it.span.clone()).collect::<Vec<_>>(),
+        &items,
+        syntax,
+    )
 }

@@ -10,9 +10,10 @@ use syntax::references::mentions;
 use super::parameters::Signature;
 use crate::check::doubt::Concern;
 use crate::check::draft::Draft;
+use crate::language::SignatureSyntax;
 
 /// A new parameter's name may be taken in the function, and its body may read the arguments as a whole.
-pub fn in_body(analyzer: &Analyzer, function: Def, signature: &Signature, draft: &mut Draft) {
+pub fn in_body(analyzer: &Analyzer, function: Def, signature: &Signature, syntax: &SignatureSyntax, draft: &mut Draft) {
     let (file, Some(inner)) = (analyzer.file(function.file), analyzer.declaration(function).inner) else { return };
     let names = &file.names;
     let is_inside = |scope| names.lineage(scope).find(|&it| names[it].kind != ScopeKind::Block) == Some(inner);
@@ -34,7 +35,7 @@ pub fn in_body(analyzer: &Analyzer, function: Def, signature: &Signature, draft:
     for found in names
         .uses
         .iter()
-        .filter(|it| matches!(&file.text[it.span()], "arguments" | "locals") && !signature.only_adds_options())
+        .filter(|it| syntax.whole_arguments.contains(&&file.text[it.span()]) && !signature.only_adds_options())
     {
         if matches!(names[found.value], Expr::Name { word, scope, .. } if is_inside(scope) && names.named(&names[word]).is_empty())
         {

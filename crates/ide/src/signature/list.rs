@@ -4,8 +4,10 @@ use base::text::Span;
 use base::text::lines::indentation_before;
 use semantics::files::File;
 
+use crate::language::SignatureSyntax;
+
 /// `list` has its parentheses, if any, and `old` are its items. `None` if a comment between them could lose its place.
-pub fn rewritten(file: &File, list: &Span, old: &[Span], new: &[String]) -> Option<String> {
+pub fn rewritten(file: &File, list: &Span, old: &[Span], new: &[String], syntax: &SignatureSyntax) -> Option<String> {
     let text = &file.text;
     let (Some(first), Some(last)) = (old.first(), old.last()) else {
         // TypeScript's `this` is no parameter, and stands among them.
@@ -23,7 +25,8 @@ pub fn rewritten(file: &File, list: &Span, old: &[Span], new: &[String]) -> Opti
         .from(list.start)
         .take_while(|it| it.start < list.end)
         .any(|comment| old.iter().all(|item| !item.contains(&comment.start)));
-    let has_attribute = gaps.iter().chain([&opening]).any(|gap| gap.contains("#["));
+    let has_attribute =
+        gaps.iter().chain([&opening]).any(|gap| syntax.attribute_start.is_some_and(|start| gap.contains(start)));
     if (has_comment || has_attribute) && !keeps_places {
         return None;
     }

@@ -144,9 +144,8 @@ pub fn read(
                 later.slot.name
             );
         }
-        let declares_field = |slot: &Slot| {
-            ["public ", "private ", "protected ", "readonly "].iter().any(|word| slot.text.starts_with(word))
-        };
+        let declares_field =
+            |slot: &Slot| slot.text.split_once(' ').is_some_and(|(first, _)| syntax.field_modifiers.contains(&first));
         if let Some(field) =
             parameter.old.map(|at| &old[at]).filter(|old| declares_field(old) && !declares_field(&parameter.slot))
         {

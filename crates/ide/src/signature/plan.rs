@@ -91,7 +91,7 @@ impl SignatureChange<'_> {
                 None => draft.doubt(Concern::OtherShape, file, list.span.start),
             }
             draft.focus.files.insert(file.path.real().to_owned());
-            hazards::in_body(analyzer, def, &signature, &mut draft);
+            hazards::in_body(analyzer, def, &signature, &syntax, &mut draft);
         }
         hazards::beside(analyzer, &entity, main, &functions, &signature, &mut draft);
         let keeps_every_caller = signature.only_adds_options() && home.language.names.is_dynamic;
@@ -110,6 +110,7 @@ impl SignatureChange<'_> {
                 &|file, offset| self.is_taken(file, offset),
                 main,
                 &signature,
+                &syntax,
                 &mut calls,
                 &mut draft,
             );

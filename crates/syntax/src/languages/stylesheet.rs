@@ -73,6 +73,7 @@ fn statement(text: &str, span: Span, builder: &mut Builder) {
     let is_assigned = text[name.end..span.end].trim_start().starts_with(':');
     match &text[name.clone()] {
         "@import" | "@use" | "@forward" | "@plugin" => builder.imports.push(span),
+        "@include" if text[name.end..span.end].trim_start().starts_with("meta.load-css(") => builder.imports.push(span),
         word if is_assigned && (word.starts_with(['$', '@']) || word.starts_with("--")) => {
             builder.define(Kind::Variable, name, span);
         }

@@ -131,6 +131,7 @@ impl LanguageRefactoring for Go {
         Some(SignatureSyntax {
             groups_types: true,
             forbids_unused: true,
+            spreads_results: true,
             ..SignatureSyntax::new("package a\nfunc f(", ") {}\n")
         })
     }

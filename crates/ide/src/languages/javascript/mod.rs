@@ -142,6 +142,13 @@ impl LanguageRefactoring for JavaScript {
 
     fn signatures(&self) -> Option<SignatureSyntax> {
         let syntax = SignatureSyntax::new("class A { constructor(", "\n) {} }");
-        Some(SignatureSyntax { placeholder: Some("undefined"), ignores_extra_arguments: true, ..syntax })
+        Some(SignatureSyntax {
+            placeholder: Some("undefined"),
+            ignores_extra_arguments: true,
+            whole_arguments: &["arguments"],
+            field_modifiers: &["public", "private", "protected", "readonly"],
+            is_class_of_instance: |callee| callee.ends_with(".constructor"),
+            ..syntax
+        })
     }
 }

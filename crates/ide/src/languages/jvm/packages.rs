@@ -81,6 +81,15 @@ fn top_level<'a>(analyzer: &'a Analyzer, id: FileId) -> impl Iterator<Item = Def
     })
 }
 
+/// The subclasses of a sealed type must be in its package.
+fn is_sealed(analyzer: &Analyzer, class: Def) -> bool {
+    let file = analyzer.file(class.file);
+    let symbol = file.symbol_named_at(&analyzer.declaration(class).span());
+    symbol.is_some_and(|it| {
+        file.text[it.declaration.start..it.name_span.start].split_whitespace().any(|word| word == "sealed")
+    })
+}
+
 struct Packages<'a> {
     analyzer: &'a Analyzer<'a>,
     /// The new package of each file whose package changes.
@@ -171,11 +180,24 @@ impl Packages<'_> {
             .filter_map(|it| file.names[it].owner);
         for class in classes.map(|class| Def { file: id, id: class }) {
             let bases = analyzer.bases(&analyzer.own_instance(class));
+            if bases.iter().filter_map(type_def).any(|base| is_parted(base.file) && is_sealed(analyzer, base)) {
+                draft.doubt(Concern::LostAccess, file, analyzer.declaration(class).start as usize);
+            }
             let mut inherited = bases.iter().flat_map(|base| analyzer.constructors(base));
             if inherited.any(|it| {
                 is_parted(it.file) && is_package_private(it) && analyzer.inside(it, Role::Parameter).next().is_none()
             }) {
                 draft.doubt(Concern::LostAccess, file, analyzer.declaration(class).start as usize);
+            }
+        }
+        // A public method may give a value whose class is not.
+        for found in file.names.uses.iter().filter(|_| file.language == Language::Java) {
+            let Expr::Member { owner, .. } = file.names[found.value] else { continue };
+            let is_hidden = |class: Def| {
+                is_parted(class.file) && !analyzer.is_member(class) && !analyzer.declaration(class).is(Traits::PUBLIC)
+            };
+            if analyzer.values(id, owner).iter().filter_map(type_def).any(is_hidden) {
+                draft.doubt(Concern::LostAccess, file, found.start as usize);
             }
         }
         for call in &file.names.constructs.calls {

@@ -27,6 +27,7 @@ use syntax::names::model::FILE_SCOPE;
 use syntax::references::mentions;
 
 mod imports;
+mod keywords;
 mod modules;
 mod specifiers;
 
@@ -127,6 +128,9 @@ impl LanguageRefactoring for Python {
         if is_declared_field && analyzer.owner_of(def).is_some_and(is_stored) {
             draft.doubt(Concern::StoredName, file, span.start);
         }
+        if analyzer.role(def) == Role::Parameter {
+            keywords::doubt_unpacked(analyzer, def, draft);
+        }
         // A command, a route, a task or a template's tag is called as its function is, unless the decorator names it.
         let takes_name = |decorator: Span| {
             let written = &file.text[decorator];
@@ -197,6 +201,12 @@ impl LanguageRefactoring for Python {
     }
 
     fn signatures(&self) -> Option<SignatureSyntax> {
-        Some(SignatureSyntax::new("def f(", "\n): pass\n"))
+        Some(SignatureSyntax {
+            whole_arguments: &["locals"],
+            is_class_of_instance: |callee| {
+                callee.ends_with(".__class__") || callee.starts_with("type(") && callee.ends_with(')')
+            },
+            ..SignatureSyntax::new("def f(", "\n): pass\n")
+        })
     }
 }

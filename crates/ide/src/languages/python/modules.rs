@@ -8,11 +8,13 @@ use edit::Splice;
 use project::paths::extension;
 use semantics::analyzer::Analyzer;
 use semantics::files::File;
+use semantics::hierarchy::type_def;
 use semantics::strings::StringAt;
 use store::fs::paths::Resolved;
 use syntax::names::constructs::{ImportForm, ImportItem};
-use syntax::names::model::Expr;
+use syntax::names::model::{Expr, Role};
 use syntax::names::rules::lists_word;
+use syntax::references::mentions;
 
 use super::specifiers::{dotted_name, import_root, respell};
 use crate::check::doubt::Concern;
@@ -27,6 +29,33 @@ const PLAIN_DECORATORS: &str =
     override";
 
 pub struct Modules;
+
+/// A base may know its subclasses, and knows only those whose module has been loaded.
+fn doubt_registration(analyzer: &Analyzer, moved: &Moved, draft: &mut Draft) {
+    let Some(id) = analyzer.load(moved.from) else { return };
+    for class in analyzer.named_in_files(&[id], &moved.name).into_iter().filter(|&def| analyzer.role(def) == Role::Type)
+    {
+        let bases: Vec<_> = analyzer
+            .ancestry(&analyzer.own_instance(class))
+            .iter()
+            .filter_map(type_def)
+            .filter(|&base| base != class)
+            .collect();
+        for hook in bases.iter().flat_map(|&base| analyzer.inside(base, Role::Function)) {
+            if analyzer.name_of(hook) == "__init_subclass__" {
+                draft.doubt(Concern::Registration, analyzer.file(hook.file), analyzer.declaration(hook).start as usize);
+            }
+        }
+        for user in
+            analyzer.load_containing("__subclasses__", analyzer.family(id)).into_iter().map(|user| analyzer.file(user))
+        {
+            if bases.iter().any(|&base| user.text.contains(analyzer.name_of(base))) {
+                let listings = mentions(user.language, &user.text, "__subclasses__");
+                listings.for_each(|span| draft.doubt(Concern::Registration, user, span.start));
+            }
+        }
+    }
+}
 
 impl ModuleSyntax for Modules {
     fn style_of(&self, _: &File) -> Style {
@@ -135,6 +164,7 @@ impl ModuleSyntax for Modules {
                 }
             }
         }
+        doubt_registration(analyzer, moved, draft);
         // As in `setattr(module, "name", …)` and `module.name = …`.
         for id in possible_importers(analyzer, moved.from) {
             let file = analyzer.file(id);

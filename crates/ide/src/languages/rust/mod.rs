@@ -44,6 +44,21 @@ fn in_case(name: &str, case: &str) -> String {
     }
 }
 
+/// A result that borrows, and names no lifetime, takes that of `&self` or else of the only parameter that has one.
+fn can_elide_lifetime(receiver: Option<&str>, types: &[&str], result: &str) -> bool {
+    let elided = |written: &str| {
+        written.match_indices('&').filter(|(at, _)| !written[at + 1..].starts_with('\'')).count()
+            + written.matches("'_").count()
+    };
+    let lifetimes = |written: &&str| elided(written) + written.matches('\'').count() - written.matches("'_").count();
+    // The references in a function's type have lifetimes of their own.
+    let own = types.iter().filter(|written| !written.contains("Fn") && !written.contains("fn("));
+    elided(result) == 0
+        || result.contains("Fn")
+        || receiver.is_some_and(|it| it.contains('&'))
+        || own.map(lifetimes).sum::<usize>() == 1
+}
+
 impl LanguageRefactoring for Rust {
     fn identifier_of<'n>(&self, name: &'n str) -> &'n str {
         name.strip_prefix("r#").unwrap_or(name)
@@ -126,6 +141,12 @@ impl LanguageRefactoring for Rust {
     }
 
     fn signatures(&self) -> Option<SignatureSyntax> {
-        Some(SignatureSyntax { moves_values: true, through_type: "::", ..SignatureSyntax::new("fn f(", "\n) {}") })
+        Some(SignatureSyntax {
+            moves_values: true,
+            through_type: "::",
+            attribute_start: Some("#["),
+            allows_types: can_elide_lifetime,
+            ..SignatureSyntax::new("fn f(", "\n) {}")
+        })
     }
 }
