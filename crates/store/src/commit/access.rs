@@ -40,6 +40,11 @@ impl Access {
             && (other.attributes.is_none() || self.attributes == other.attributes)
     }
 
+    /// A file's, while it is written in place.
+    pub fn writable(&self) -> Self {
+        Self { mode: self.mode | 0o200, attributes: None, ..self.clone() }
+    }
+
     /// A folder's, while it is filled or emptied.
     pub fn unlocked(&self) -> Self {
         Self { mode: self.mode | OWNER_RIGHTS, attributes: None, ..self.clone() }
@@ -144,10 +149,15 @@ mod system {
         succeeds(file.set_permissions(Permissions::from_mode(mode))).map(drop)
     }
 
-    /// Sets the rights of a file or folder. One that is gone or cannot be opened is left.
+    /// Sets the rights of a file or folder. One that is gone, or is somebody else's, is left.
     pub fn set_access_at(path: &Path, access: &Access) -> io::Result<()> {
         match crate::fs::read::open_now(path) {
             Ok((file, metadata)) if metadata.is_dir() || metadata.is_file() => set_access(&file, path, access),
+            // Its mode may forbid even its owner to open it.
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                let _ = fs::set_permissions(path, Permissions::from_mode(access.mode & 0o1777));
+                Ok(())
+            }
             _ => Ok(()),
         }
     }

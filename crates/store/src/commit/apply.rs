@@ -1,7 +1,7 @@
 //! Carries out a record's steps. Whatever can fail for lack of space happens before anything is replaced.
 
 use std::collections::{BTreeSet, HashMap};
-use std::fs::{self, Metadata, OpenOptions};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -14,10 +14,10 @@ use super::delta;
 use super::hard_links::HardLinks;
 use super::merge::Reversal;
 use super::path_state::{self, PathState};
-use super::record::{Record, sync_folder};
+use super::record::Record;
 use super::step::{Moves, Step};
 use super::verify::{SizeAndTime, first_mismatch, is_respelling};
-use crate::fs::durable;
+use crate::fs::durable::{self, Syncs};
 use crate::fs::paths::Resolver;
 use crate::fs::spelling::is_stored_as;
 use crate::fs::writers::Writers;
@@ -38,15 +38,21 @@ pub fn prepare(steps: &mut [Step], resolver: &Resolver, deadline: &Deadline) -> 
     if let Some(path) = first_mismatch(steps, deadline).map_err(failed)? {
         return Err(Error::changed_meanwhile(resolver.show(&path)));
     }
+    add_differences(steps, deadline).map_err(failed)?;
+    Ok(stamps)
+}
+
+/// Gives each edit what makes it small in the history, and what a merge needs.
+pub fn add_differences(steps: &mut [Step], deadline: &Deadline) -> io::Result<()> {
     for step in steps {
         if let Step::Set { before, after, delta, reversal, .. } = step
             && let Some((before, after)) = before.content().zip(after.content())
         {
-            *delta = delta::between(before, after, deadline).map_err(failed)?;
-            *reversal = Reversal::of(before, after, deadline).map_err(failed)?.map(Box::new);
+            *delta = delta::between(before, after, deadline)?;
+            *reversal = Reversal::of(before, after, deadline)?.map(Box::new);
         }
     }
-    Ok(stamps)
+    Ok(())
 }
 
 /// How far a change got, by the indexes of its steps.
@@ -76,13 +82,9 @@ impl Applier<'_> {
                 && !moves.affect(step.path())
         };
         let (staged, others): (Vec<usize>, Vec<usize>) = (0..steps.len()).partition(can_stage_ahead);
-        for &index in &staged {
-            if let Step::Set { path, after, .. } = &steps[index] {
-                let written = stage(after, current_access(path), &self.record.temporary(index), self.deadline);
-                written.map_err(|error| self.failure(path, &error))?;
-                self.reached.staged.insert(index);
-            }
-        }
+        let mut syncs = Syncs::for_files(steps.len());
+        staged.iter().try_for_each(|&index| self.stage_ahead(index, &mut syncs))?;
+        syncs.flush().map_err(|error| self.failure(steps[0].path(), &error))?;
         self.deadline.check()?;
         for step in steps {
             if let Step::Set { path, before: PathState::Folder { access: Some(access) }, .. } = step {
@@ -90,8 +92,24 @@ impl Applier<'_> {
             }
         }
         let links = HardLinks::after(steps);
-        for index in others.into_iter().chain(staged) {
-            self.apply_step(index, &links)?;
+        let order: Vec<_> = others.into_iter().chain(staged).collect();
+        for run in order.chunk_by(|one, next| steps[*one].creates() && steps[*next].creates()) {
+            // Many new files are written first, synced together, and only then given their names.
+            let is_batch = syncs.is_batch();
+            let is_new_file = |index: &usize| {
+                matches!(&steps[*index], Step::Set { after, .. } if after.content().is_some() && after.identity().is_none())
+                    && steps[*index].creates()
+                    && is_batch
+            };
+            for index in run {
+                if is_new_file(index) {
+                    self.stage_ahead(*index, &mut syncs)?
+                } else {
+                    self.apply_step(*index, &links)?
+                }
+            }
+            syncs.flush().map_err(|error| self.failure(steps[run[0]].path(), &error))?;
+            run.iter().filter(|index| is_new_file(index)).try_for_each(|&index| self.apply_step(index, &links))?;
         }
         for step in steps.iter().rev() {
             if let Step::Set { path, after: PathState::Folder { access: Some(access) }, .. } = step {
@@ -99,7 +117,21 @@ impl Applier<'_> {
             }
         }
         let folders: BTreeSet<_> = steps.iter().flat_map(Step::paths).filter_map(Path::parent).collect();
-        folders.into_iter().for_each(sync_folder);
+        // Not every system or file system can sync a folder, and the change is made either way.
+        folders.into_iter().for_each(|folder| _ = File::open(folder).and_then(|folder| syncs.add(folder)));
+        let _ = syncs.flush();
+        Ok(())
+    }
+
+    fn stage_ahead(&mut self, index: usize, syncs: &mut Syncs) -> Result<()> {
+        let step = &self.record.steps[index];
+        if let Step::Set { path, after: PathState::File { content, access }, .. } = step {
+            let kept = step.is_edit().then(|| current_access(path)).flatten();
+            let written =
+                stage(content, kept.as_ref().or(access.as_ref()), &self.record.temporary(index), self.deadline);
+            written.and_then(|file| syncs.add(file)).map_err(|error| self.failure(path, &error))?;
+            self.reached.staged.insert(index);
+        }
         Ok(())
     }
 
@@ -121,6 +153,7 @@ impl Applier<'_> {
             self.reached.begun.insert(index);
         }
         let outcome = match step {
+            _ if self.reached.staged.contains(&index) && step.creates() => rename_without_replacing(&temporary, path),
             _ if self.reached.staged.contains(&index) => replace_with_staged(&temporary, path),
             &Step::Set { ref before, ref after, in_place, sets_access, .. } => {
                 let (temporary, stamp) = (&*temporary, self.stamps[index]);
@@ -216,10 +249,15 @@ impl Transition<'_> {
         match (self.before, self.after) {
             (before, after) if self.sets_access && before.is_like(after) => set_access(),
             (_, PathState::File { content, .. }) if self.in_place => {
-                overwrite(path, content).and_then(|()| set_access())
+                // The rights that it has may forbid the write.
+                new_access
+                    .map_or(Ok(()), |access| access::set_access_at(path, &access.writable()))
+                    .and_then(|()| overwrite(path, content))
+                    .and_then(|()| set_access())
             }
-            (PathState::File { .. }, PathState::File { .. }) => {
-                stage(self.after, current_access(path).filter(|_| new_access.is_none()), temporary, deadline)?;
+            (PathState::File { .. }, PathState::File { content, access }) => {
+                let kept = current_access(path).filter(|_| new_access.is_none());
+                durable::sync_all(&stage(content, kept.as_ref().or(access.as_ref()), temporary, deadline)?)?;
                 // Staging takes long enough for another program to save the file.
                 match SizeAndTime::at(path) == self.stamp {
                     true if self.sets_access => durable::rename(temporary, path),
@@ -227,12 +265,12 @@ impl Transition<'_> {
                     false => Err(taken()),
                 }
             }
-            (_, PathState::File { .. }) => {
+            (_, PathState::File { content, access }) => {
                 // A disk that has no hard links gets a copy.
                 if self.links.other_name(self.after).is_some_and(|other| fs::hard_link(other, path).is_ok()) {
                     return Ok(());
                 }
-                stage(self.after, None, temporary, deadline)?;
+                durable::sync_all(&stage(content, access.as_ref(), temporary, deadline)?)?;
                 rename_without_replacing(temporary, path)
             }
             (_, PathState::Link { target, owner, is_to_folder }) => {
@@ -263,17 +301,15 @@ fn current_access(path: &Path) -> Option<Access> {
     Access::at(path).map(|access| Access { modified: None, ..access })
 }
 
-/// Writes a file's next state to `temporary`, with the `kept` rights of the file that it will replace, or else its own.
-fn stage(state: &PathState, kept: Option<Access>, temporary: &Path, deadline: &Deadline) -> io::Result<()> {
-    let PathState::File { content, access } = state else { return Ok(()) };
-    let access = kept.as_ref().or(access.as_ref());
+/// Writes a file's next state to `temporary`, which is not synced yet.
+fn stage(content: &Content, access: Option<&Access>, temporary: &Path, deadline: &Deadline) -> io::Result<File> {
     let mut file = access::create_new(temporary, access.is_some())?;
     content.write_to(&mut file, deadline)?;
     if let Some(access) = access {
         let _ = access.modified.map(|time| file.set_modified(time));
         access::set_access(&file, temporary, access)?;
     }
-    durable::sync_all(&file)
+    Ok(file)
 }
 
 /// Another program may have changed the file's mode since its replacement was staged, which leaves its time as it was.

@@ -1,5 +1,6 @@
 //! The steps that a change is made of, each of which can be turned around.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -64,6 +65,11 @@ impl Step {
         matches!(self, Self::Set { before: PathState::File { .. }, after: PathState::Missing, .. })
     }
 
+    /// Whether it puts something where nothing was.
+    pub fn creates(&self) -> bool {
+        matches!(self, Self::Set { before: PathState::Missing, .. })
+    }
+
     /// The path that it changes; of a move, the source.
     pub fn path(&self) -> &Path {
         match self {
@@ -112,29 +118,38 @@ impl Step {
 }
 
 /// The moves among a change's steps, for finding a file that the change both moves and edits.
-pub struct Moves(Vec<(usize, PathBuf, PathBuf)>);
+#[derive(Default)]
+pub struct Moves {
+    /// For each destination, the index and the source of every move to it, in order.
+    arrivals: HashMap<PathBuf, Vec<(usize, PathBuf)>>,
+    sources: HashSet<PathBuf>,
+}
 
 impl Moves {
     pub fn of(steps: &[Step]) -> Self {
-        let moves = steps.iter().enumerate().filter_map(|(index, step)| match step {
-            Step::Move { from, to, .. } => Some((index, from.clone(), to.clone())),
-            _ => None,
-        });
-        Self(moves.collect())
+        let mut moves = Self::default();
+        for (index, step) in steps.iter().enumerate() {
+            if let Step::Move { from, to, .. } = step {
+                moves.arrivals.entry(to.clone()).or_default().push((index, from.clone()));
+                moves.sources.insert(from.clone());
+            }
+        }
+        moves
     }
 
     /// Where the file that step `index` finds at `path` was before the change began.
     pub fn origin(&self, index: usize, path: &Path) -> PathBuf {
-        let mut origin = path.to_owned();
-        for (_, from, to) in self.0.iter().rev().filter(|(position, ..)| *position < index) {
-            if let Ok(inside) = origin.strip_prefix(to) {
-                origin = from.iter().chain(inside).collect();
-            }
+        let arrival = |to: &Path| {
+            let (position, from) = self.arrivals.get(to)?.iter().rfind(|(position, _)| *position < index)?;
+            Some((*position, from.iter().chain(path.strip_prefix(to).ok()?).collect::<PathBuf>()))
+        };
+        match path.ancestors().filter_map(arrival).max() {
+            Some((position, earlier)) => self.origin(position, &earlier),
+            None => path.to_owned(),
         }
-        origin
     }
 
     pub fn affect(&self, path: &Path) -> bool {
-        self.0.iter().any(|(_, from, to)| path.starts_with(from) || path.starts_with(to))
+        path.ancestors().any(|above| self.sources.contains(above) || self.arrivals.contains_key(above))
     }
 }
