@@ -31,6 +31,8 @@ export interface RuntimeOptions {
   isForScripts?: boolean
   blocked?: string[]
   index?: string
+  /** What commands change is not recorded. */
+  skipsRecording?: boolean
   /** `auto` or `off`. */
   languageServers?: string
   notesDir?: string

@@ -23,6 +23,11 @@ export const SERVER_OPTIONS = {
     enum: ['watch', 'poll', 'off'],
     description: 'How the index learns of changes (default watch)',
   },
+  'record-commands': {
+    type: 'string',
+    enum: ['on', 'off'],
+    description: 'Whether what commands change in the workspace can be undone (default on)',
+  },
   'language-servers': {
     type: 'string',
     enum: ['auto', 'off'],
@@ -68,6 +73,7 @@ export function settingsFrom(flags: Flags): Settings {
       notesDir: flags['notes-dir']?.at(-1),
       logsCalls: isDebugging(),
       index: flags.index?.at(-1),
+      skipsRecording: flags['record-commands']?.at(-1) === 'off',
       languageServers: flags['language-servers']?.at(-1),
       blocked: flags.block?.flatMap((list) => list.split(',')),
       maxReplyChars: limit === undefined ? undefined : Number(limit),

@@ -6,6 +6,13 @@ import { type Answer, isReadOnly, structured, type ToolInfo } from '../tool'
 import { type CommandLine, toolInput } from './arguments'
 import { type Flags, isOn, settingsFrom } from './options'
 
+interface CommandResult {
+  exit_code?: number
+  matched: boolean
+  undo_id?: string
+  changes?: string[]
+}
+
 /** Where a person at a terminal wants something else than a model does. */
 const DEFAULTS: Record<string, object> = { read_symbol: { optimize: true } }
 
@@ -43,7 +50,11 @@ export async function runTool(tool: ToolInfo, line: CommandLine): Promise<number
     const answer = await runtime.connect(settings.cwd, true).call(tool.name, input, options)
     if (!echoOutput) print(answer, line.flags)
     if (!runsCommand) return 0
-    const { exit_code, matched } = answer.data as { exit_code?: number; matched: boolean }
+    const { exit_code, matched, undo_id, changes = [] } = answer.data as CommandResult
+    // A script that reads the command's output gets nothing else.
+    if (echoOutput && process.stderr.isTTY) {
+      for (const line of undo_id ? [...changes, `Undo id: ${undo_id}.`] : changes) console.error(`--- ${line}`)
+    }
     // It is ended as this process leaves, and `timeout` uses 124 for that.
     return exit_code ?? (matched || input.detach ? 0 : 124)
   } finally {

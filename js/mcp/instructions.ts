@@ -13,10 +13,10 @@ const ADVICE: [tools: string[], line: string][] = [
     ['rename_symbol', 'change_signature', 'move_file'],
     'rename_symbol, change_signature and move_file fix every use, or write nothing and list their doubts.',
   ],
-  [['list_changes', 'undo_edit'], 'list_changes reviews your edits, and undo_edit with back_to takes them back.'],
+  [['list_changes', 'undo_edit'], 'list_changes reviews what your edits and commands changed, and undo_edit with back_to takes it back.'],
   [
     ['execute_command'],
-    'execute_command starts afresh each time, unless calls share a session. Its changes to files cannot be undone, so do not edit through it.',
+    'execute_command starts afresh each time, unless calls share a session.',
   ],
 ]
 

@@ -6,14 +6,13 @@ use std::sync::Arc;
 use base::deadline::Deadline;
 use base::error::Result;
 use base::progress::Progress;
-use index::changes::PathChange;
 use index::search::scan::Search;
 use index::source::{NoGrammar, Source};
 use lsp::pool::Absence;
 use parking_lot::Mutex;
+use recorder::window::Recorded;
 use semantics::analyzer::Analyzer;
 use store::commit::queue::Ticket;
-use store::commit::step::Step;
 use store::commit::workspace_edit::modified;
 use store::fs::paths::{Resolved, Resolver};
 use store::fs::scope::SearchScope;
@@ -21,6 +20,7 @@ use store::fs::walk::skipped::Told;
 use syntax::parser::Parser;
 
 use super::connection::Connection;
+use super::recordings::CommandRecording;
 use super::shown::Shown;
 use super::views::Shifts;
 use super::workspace::Workspace;
@@ -107,6 +107,20 @@ impl Call {
         self.connection.views.lock().saw(&path, hashes, modified(&path), &ranges);
     }
 
+    /// Starts to record what changes while a command runs. `None` if the user has switched that off.
+    pub fn record_command(&self, tool: &'static str, line: &str, folder: &Path) -> Option<Arc<CommandRecording>> {
+        let (workspace, connection) = (self.workspace(), self.connection.clone());
+        let on_record = move |recorded: &Recorded| {
+            if let Some(Ok(summary)) = recorded.summary.as_ref().filter(|_| !recorded.is_unclaimed) {
+                connection.publish(&recorded.steps.steps);
+                connection.remember(summary);
+            }
+        };
+        let begin =
+            || workspace.recordings.begin(self.resolver(), (tool, self.connection.author), line, folder, on_record);
+        (!workspace.options.skips_recording).then(begin)
+    }
+
     /// Rolls back the changes in this workspace that a crash interrupted.
     pub fn recover(&self) {
         if !self.workspace().options.read_only {
@@ -116,24 +130,6 @@ impl Call {
                 .into_iter()
                 .for_each(|notice| self.notify(notice));
         }
-    }
-
-    /// Tells the feed of changes, and the views of moved files, what a commit did.
-    pub fn publish(&self, steps: &[Step]) {
-        let changes_of = |step: &Step| {
-            let is_folder = step.is_on_folder();
-            let change =
-                |path: &Path| PathChange { path: path.to_owned(), is_folder, changes_listing: !step.is_edit() };
-            step.paths().map(change).collect::<Vec<_>>()
-        };
-        for step in steps {
-            if let Step::Move { from, to, .. } = step {
-                self.connection.views.lock().moved(from, to);
-                self.connection.sights.lock().moved(from, to);
-            }
-        }
-        self.connection.changed.lock().extend(steps.iter().flat_map(Step::paths).map(Path::to_owned));
-        self.workspace().index.changes.publish(&steps.iter().flat_map(changes_of).collect::<Vec<_>>());
     }
 
     pub fn notify(&self, notice: String) {

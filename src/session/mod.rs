@@ -4,6 +4,7 @@
 pub mod call;
 pub mod connection;
 pub mod own_keys;
+pub mod recordings;
 pub mod scheduler;
 pub mod shown;
 pub mod sights;

@@ -15,6 +15,7 @@ use store::commit::queue::Queue;
 use store::fs::config::Config;
 use store::fs::folders::Folders;
 
+use super::recordings::Recordings;
 use super::scheduler::Scheduler;
 
 const DEFAULT_REPLY_CHARACTERS: usize = 20_000;
@@ -27,6 +28,8 @@ pub struct Options {
     pub read_only: bool,
     pub notes_dir: Option<String>,
     pub index: Mode,
+    /// `--record-commands off`.
+    pub skips_recording: bool,
     /// One call from the command line: nothing kept in memory outlives it.
     pub one_shot: bool,
     /// The Node API, whose replies no model reads.
@@ -48,7 +51,8 @@ pub struct Workspace {
     pub options: Options,
     pub folders: Folders,
     pub index: Arc<Index>,
-    pub committer: Committer,
+    pub committer: Arc<Committer>,
+    pub recordings: Recordings,
     pub sessions: Arc<Sessions>,
     pub config: Config,
     pub servers: Arc<Pool>,
@@ -60,7 +64,8 @@ impl Workspace {
     pub fn new(options: Options, folders: Folders) -> Self {
         let parsers = ParserPool::new(options.parsers.clone());
         let index = Arc::new(Index::new(options.index, parsers, &folders.cache, !options.read_only, options.one_shot));
-        let committer = Committer::new(&folders.state);
+        let committer = Arc::new(Committer::new(&folders.state));
+        let recordings = Recordings::new(committer.clone(), options.index == Mode::Watch && !options.one_shot);
         let (sessions, config) =
             (Sessions::new(options.reaper.clone(), options.echo_output), Config::new(&folders.config));
         let own =
@@ -73,6 +78,7 @@ impl Workspace {
             folders,
             index,
             committer,
+            recordings,
             sessions,
             config,
             scheduler: Arc::default(),
@@ -84,6 +90,7 @@ impl Workspace {
         self.index.close();
         self.servers.close();
         self.sessions.close();
+        self.recordings.close();
     }
 
     pub fn block_list(&self) -> BlockList<'_> {

@@ -20,4 +20,4 @@ mod stored;
 pub mod survey;
 pub mod tree;
 mod upkeep;
-mod watcher;
+pub mod watcher;

@@ -76,6 +76,10 @@ mod system {
             (watcher.add(root) && !watcher.watches.is_empty()).then_some(watcher)
         }
 
+        pub fn is_watching(&self, folder: &Path) -> bool {
+            self.watches.contains_key(folder)
+        }
+
         /// False if changes in the folder could go unheard.
         pub fn add(&mut self, folder: &Path) -> bool {
             let mask = WatchMask::CREATE
@@ -168,6 +172,10 @@ mod system {
     impl Watcher {
         pub fn new(_: &Path) -> Option<Self> {
             None
+        }
+
+        pub fn is_watching(&self, _: &Path) -> bool {
+            match *self {}
         }
 
         pub fn add(&mut self, _: &Path) -> bool {

@@ -52,6 +52,8 @@ pub struct Session {
     family: Family,
     /// A chunk has been read and is not yet in `state`.
     is_busy: AtomicBool,
+    /// It was told to end, whatever its exit status says.
+    pub is_stopped: AtomicBool,
 }
 
 /// What a session needs from the server that started it.
@@ -96,6 +98,7 @@ impl Session {
             changed: Condvar::new(),
             family,
             is_busy: false.into(),
+            is_stopped: false.into(),
         });
         let (for_reading, for_waiting, readers_guardian) = (session.clone(), session.clone(), guardian.clone());
         let threads = || {
@@ -202,6 +205,7 @@ impl Session {
 
     /// Returns how many processes it had, and those that would not end.
     pub fn terminate(&self, grace: Duration) -> (usize, Vec<u32>) {
+        self.is_stopped.store(true, Ordering::Relaxed);
         let outcome = self.family.end(self.is_running(), grace);
         self.changed.wait_while_for(&mut self.state.lock(), |state| state.exit.is_none(), DRAIN_TIME * 2);
         outcome

@@ -128,6 +128,7 @@ impl Sessions {
     }
 
     pub fn close(&self) {
+        self.list().iter().for_each(|session| session.is_stopped.store(true, Ordering::Relaxed));
         self.guardian.end_all(CLOSING_GRACE);
         // Each is done with its state's file before it counts as ended.
         for session in self.list() {

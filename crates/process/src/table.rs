@@ -23,6 +23,17 @@ pub fn is_running(process: &Process) -> bool {
     process.status() != ProcessStatus::Zombie && (process.status() != ProcessStatus::Dead || cfg!(target_os = "macos"))
 }
 
+/// Whether the process that had this id at `time`, in seconds since 1970, still runs.
+pub fn has_run_since(pid: u32, time: u64) -> bool {
+    let (pids, Ok(mut system)) = ([Pid::from_u32(pid)], System::new()) else { return true };
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&pids),
+        true,
+        ProcessRefreshKind::nothing().without_tasks(),
+    );
+    system.process(pids[0]).is_some_and(|process| is_running(process) && process.start_time() <= time + 1)
+}
+
 /// Whether a process gets processor time, as one that is stopped or frozen does not.
 pub fn is_working(pid: u32) -> bool {
     let (pids, Ok(mut system)) = ([Pid::from_u32(pid)], System::new()) else { return true };

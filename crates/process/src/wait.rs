@@ -57,6 +57,10 @@ fn is_prompt(line: &str) -> bool {
     line.trim_end().ends_with(['?', ':', '>', '$', '#', '%', ']', ')']) || line == "... "
 }
 
+pub fn is_at_prompt(state: &State) -> bool {
+    state.output.is_full_screen() || state.output.live().last().is_some_and(|line| is_prompt(line))
+}
+
 impl Wait<'_> {
     pub fn run(&self, session: &Session) -> Reason {
         let (start, deadline) = (Instant::now(), self.deadline.within(self.timeout));
@@ -70,8 +74,7 @@ impl Wait<'_> {
                 return Reason::Exited;
             }
             let quiet = state.last_output.max(start).elapsed();
-            let is_at_prompt =
-                || state.output.is_full_screen() || state.output.live().last().is_some_and(|line| is_prompt(line));
+            let is_at_prompt = || is_at_prompt(&state);
             match self.until {
                 Until::Match(pattern)
                     if scanned_chunks.replace(state.chunks) != Some(state.chunks)

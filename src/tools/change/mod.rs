@@ -2,6 +2,7 @@
 
 mod doubts;
 mod erasure;
+pub mod recorded;
 mod report;
 mod stale;
 mod syntax_errors;

@@ -10,13 +10,12 @@ use store::commit::record::Summary;
 use store::commit::workspace_edit::{Rewrite, WorkspaceEdit};
 
 use super::syntax_errors::{NewError, SYNTAX_TIME, new_errors};
-use super::type_errors::caused_by;
+use super::type_errors::{MAX_TYPE_ERRORS, caused_by};
 use crate::reply::{Reply, marked};
 use crate::session::call::Call;
 use crate::session::sights::Origin;
 
 const MAX_SYNTAX_ERRORS: usize = 6;
-const MAX_TYPE_ERRORS: usize = 5;
 const MAX_DIFF_ROWS: usize = 40;
 const MAX_PREVIEW_ROWS: usize = 160;
 /// Past this many files, the rest are listed without a diff.

@@ -23,9 +23,6 @@ use super::report::{Changed, Outcome};
 use crate::reply::Reply;
 use crate::session::call::Call;
 
-/// Ids of older changes still work, by name.
-const MAX_UNDOABLE: usize = 10_000;
-
 /// A change to every file of a home folder or a disk is a slip, as when a client starts the server there.
 pub fn refuse_everything(scope: &SearchScope) -> Result<()> {
     let home = canonical(&scope.resolver.folders.home).unwrap_or_default();
@@ -116,20 +113,15 @@ impl<'a> Change<'a> {
             (None, extra)
         } else {
             let notify = &|notice| call.notify(notice);
-            let on_steps = &|steps: &[_]| call.publish(steps);
-            let context =
-                Context { tool: self.tool, resolver: call.resolver(), deadline: &call.deadline, notify, on_steps };
+            let own_changes = Mutex::new(vec![]);
+            let before_steps = &|steps: &[_]| own_changes.lock().extend(call.workspace().recordings.own_change(steps));
+            let on_steps = &|steps: &[_]| call.connection.publish(steps);
+            let (tool, author, resolver) = (self.tool, call.connection.author, call.resolver());
+            let context = Context { tool, author, resolver, deadline: &call.deadline, notify, before_steps, on_steps };
             call.workspace().committer.transact(&context, attempt)?
         };
         if let Some(summary) = &summary {
-            let remember = |ids: &mut Vec<String>| {
-                ids.push(summary.id.clone());
-                ids.drain(..ids.len().saturating_sub(MAX_UNDOABLE));
-            };
-            remember(&mut call.connection.made.lock());
-            if summary.undoes.is_none() {
-                remember(&mut call.connection.undoable.lock());
-            }
+            call.connection.remember(summary);
         }
         let Self { dry_run, checks_types, writes_sent_text, .. } = *self;
         Ok((Outcome { call, summary, dry_run, checks_types, writes_sent_text }, extra))

@@ -14,6 +14,7 @@ use store::commit::workspace_edit::Rewrite;
 use crate::session::call::Call;
 use crate::tools::place::context_of;
 
+pub const MAX_TYPE_ERRORS: usize = 5;
 const CHECK_TIME: Duration = Duration::from_millis(900);
 const WARM_UP_TIME: Duration = Duration::from_secs(60);
 

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use base::error::Result;
 use base::text::reply::{counted, shorten};
 use schemars::JsonSchema;
@@ -15,7 +17,7 @@ pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     about: About::new(
         "list_changes",
         Effect::Read,
-        "List your changes to files with their undo ids, oldest first. With diff, review the whole task.",
+        "List your edits and commands' changes with their undo ids, oldest first. With diff, review the whole task.",
     ),
 
     run,
@@ -23,7 +25,7 @@ pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
-    /// An id: anyone's changes in the workspace, from that one on
+    /// An id, or a time such as 1h or a date: anyone's changes from then on
     since: Option<String>,
     /// Add one net diff, and the definitions that changed
     diff: Option<bool>,
@@ -48,13 +50,11 @@ fn chosen(call: &Call, since: Option<String>, remarks: &mut Vec<String>) -> Resu
     if call.connection.is_one_call {
         let mut latest: Vec<_> = past_changes::with_undos(call).take(MAX_LISTED + 1).collect();
         if latest.len() > MAX_LISTED {
-            remarks.extend(
-                latest.pop().map(|(older, _)| format!("There are earlier changes, such as since={}", older.id)),
-            );
+            remarks.extend(latest.pop().map(|_| "There are earlier changes: since=14d lists them all.".to_owned()));
         }
         return Ok(latest);
     }
-    let made = call.connection.made.lock().clone();
+    let made: HashSet<_> = call.connection.made.lock().iter().cloned().collect();
     let own: Vec<_> = past_changes::with_undos(call).filter(|(it, _)| made.contains(&it.id)).take(made.len()).collect();
     if own.len() < made.len() {
         remarks.push(format!(
@@ -67,26 +67,35 @@ fn chosen(call: &Call, since: Option<String>, remarks: &mut Vec<String>) -> Resu
 
 fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     let (offset, mut remarks) = (at_least("offset", input.offset, 0, 0)?, vec![]);
-    let chosen = chosen(call, id_in(input.since), &mut remarks)?;
+    call.workspace().recordings.catch_up();
+    let since = id_in(input.since);
+    let chosen = chosen(call, since.clone(), &mut remarks)?;
     let mut files = vec![];
     if input.diff == Some(true) {
-        let records = chosen.iter().map(|(it, _)| past_changes::load(call, &it.id)).collect::<Result<Vec<_>>>()?;
+        let ids: Vec<_> = chosen.iter().map(|(it, _)| it.id.clone()).collect();
+        let records: Vec<_> = past_changes::load(call, &ids)?.into_iter().flatten().collect();
         files = net_diff::of(call, &records)?;
         remarks.extend((files.is_empty() && !chosen.is_empty()).then(|| "Together they change nothing.".to_owned()));
     }
     let changes: Vec<_> = chosen.into_iter().rev().filter(|(it, _)| it.undoes.is_none()).map(Recent::new).collect();
     let mut rows: Vec<_> = changes.iter().map(Recent::row).chain(files.iter().flat_map(NetChange::rows)).collect();
-    if rows.is_empty() {
-        rows.extend(
-            format!("You have changed no file yet. {}", past_changes::recent(call).1).lines().map(str::to_owned),
-        );
+    if let Some(since) = since.filter(|_| rows.is_empty()) {
+        rows.push(format!("The workspace has no change since {since}."));
+    } else if rows.is_empty() {
+        rows.extend(past_changes::history(call).map(|change| Recent::new(change).row()));
+        let title = if rows.is_empty() {
+            "This workspace has no recent changes."
+        } else {
+            "Earlier changes in this workspace, newest first:"
+        };
+        rows.insert(0, format!("You have changed no file yet. {title}"));
     }
 
     let mut reply = Reply::new(call);
     let longest = reply.room() / 2;
     reply.page(
         &rows,
-        (offset, usize::MAX),
+        (offset, if changes.is_empty() { MAX_LISTED + 1 } else { usize::MAX }),
         |row| shorten(row, longest).into_owned(),
         |more| format!("{more} more rows."),
     );

@@ -1,5 +1,6 @@
 //! Tools that edit text.
 
+mod back_to;
 mod change_signature;
 mod edit_block;
 mod edit_symbol;

@@ -56,7 +56,8 @@ impl NetChange {
 
 /// `records` are newest first. What other programs changed elsewhere in the same files is left out.
 pub fn of(call: &Call, records: &[Record]) -> Result<Vec<NetChange>> {
-    let Rewind { earlier, mixed, .. } = Rewind::through(records, OthersChanges::Note, call.resolver(), &call.deadline)?;
+    let Rewind { earlier, blocked, .. } =
+        Rewind::through(records, OthersChanges::Keep, &Default::default(), &call.deadline)?;
     let still_there: HashSet<_> = earlier.values().filter_map(|it| it.now_at.as_ref()).collect();
     let without_folder = |state| if matches!(state, PathState::Folder { .. }) { PathState::Missing } else { state };
     let now = |path: &Path| {
@@ -79,7 +80,7 @@ pub fn of(call: &Call, records: &[Record]) -> Result<Vec<NetChange>> {
             None => pairs.push((path, before, here)),
         }
         for (to, before, after) in pairs {
-            let is_mixed = mixed.contains(path) || mixed.contains(to);
+            let is_mixed = blocked.contains_key(path) || blocked.contains_key(to);
             if to != path || !before.is_like(&after) || is_mixed {
                 let mut change = compare(call, to, &before, &after);
                 if to != path {

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 
 use base::error::{Code, Error, Result};
+use jiff::civil::DateTime;
+use jiff::{Span, Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::Serialize;
 use store::commit::record::{Record, Summary};
@@ -20,17 +22,33 @@ pub struct Recent {
     tool: String,
     paths: String,
     undone: bool,
+    /// The start of the command during which it was made
+    #[serde(skip_serializing_if = "Option::is_none")]
+    command: Option<String>,
+    /// That command ran unwatched, so the change may be somebody else's, and only its own id undoes it
+    unclaimed: bool,
 }
 
 impl Recent {
     pub fn new((summary, undone): (Summary, bool)) -> Self {
-        let time = jiff::Timestamp::from_second(summary.time as i64 / 1000).unwrap_or_default().to_string();
-        Self { id: summary.id, time, tool: summary.tool, paths: summary.paths, undone }
+        let time = Timestamp::from_second(summary.time as i64 / 1000).unwrap_or_default().to_string();
+        Self {
+            id: summary.id,
+            time,
+            tool: summary.tool,
+            paths: summary.paths,
+            undone,
+            command: summary.command,
+            unclaimed: summary.is_unclaimed,
+        }
     }
 
     pub fn row(&self) -> String {
-        let Self { id, time, tool, paths, undone } = self;
-        format!("{id} {time} {tool} {paths}{}", if *undone { " (undone)" } else { "" })
+        let Self { id, time, tool, paths, undone, command, unclaimed } = self;
+        let command = command.as_ref().map_or(String::new(), |command| format!("`{command}` "));
+        let marks = [(*unclaimed, " (perhaps somebody else's)"), (*undone, " (undone)")];
+        let marks: String = marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect();
+        format!("{id} {time} {tool} {command}{paths}{marks}")
     }
 }
 
@@ -64,22 +82,43 @@ pub fn recent(call: &Call) -> (Vec<Recent>, String) {
     (recent, format!("{title}{rows}"))
 }
 
-fn unknown(call: &Call, id: &str) -> Error {
+pub fn unknown(call: &Call, id: &str) -> Error {
     let kept = "A workspace's history is kept for 14 days or 256 MB.";
     Error::new(Code::NotFound, format!("No change has the id '{id}'. {kept}\n{}", recent(call).1))
 }
 
-pub fn load(call: &Call, id: &str) -> Result<Record> {
-    undo::load(call.workspace().committer.history(), id, call.resolver())?.ok_or_else(|| unknown(call, id))
+/// Each is `None` if the history no longer has it.
+pub fn load(call: &Call, ids: &[String]) -> Result<Vec<Option<Record>>> {
+    let ids: Vec<_> = ids.iter().map(String::as_str).collect();
+    undo::load(call.workspace().committer.history(), &ids, call.resolver())
 }
 
-/// The workspace's changes and undos from `id` on, newest first.
-pub fn since(call: &Call, id: &str) -> Result<Vec<(Summary, bool)>> {
+/// The time that a word such as `1h`, `2d` or `2026-03-01` stands for, in milliseconds since 1970. Dates are local.
+pub fn time_in(word: &str) -> Option<u64> {
+    let now = ZonedDateTime::now();
+    let local = |time: DateTime| time.to_zoned_datetime(now.time_zone().clone()).ok();
+    let ago = || now.checked_sub(word.parse::<Span>().ok()?.abs()).ok();
+    let time = word.parse::<Timestamp>().ok().or_else(|| {
+        let zoned = match word {
+            "today" => now.start_of_day().ok(),
+            "yesterday" => now.yesterday().and_then(|day| day.start_of_day()).ok(),
+            _ => word.parse().ok().and_then(local).or_else(ago),
+        };
+        zoned.map(|zoned| zoned.timestamp())
+    });
+    time.map(|time| time.as_millisecond().max(0) as u64)
+}
+
+/// The workspace's changes and undos from an id or a time on, newest first.
+pub fn since(call: &Call, start: &str) -> Result<Vec<(Summary, bool)>> {
+    if let Some(time) = time_in(start) {
+        return Ok(with_undos(call).take_while(|(summary, _)| summary.time >= time).collect());
+    }
     let mut found = vec![];
     for change in with_undos(call) {
-        if found.push_mut(change).0.id == id {
+        if found.push_mut(change).0.id == start {
             return Ok(found);
         }
     }
-    Err(unknown(call, id))
+    Err(unknown(call, start).remark("A time is written as 30m, 1h, 2d or 2026-03-01."))
 }

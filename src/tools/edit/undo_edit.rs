@@ -1,16 +1,20 @@
 use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
 
 use base::error::{Code, Error, Result, fail};
 use base::text::reply::{counted, listed};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use store::commit::record::{Record, Summary};
 use store::commit::rewind::OthersChanges;
 use store::commit::step::Step;
-use store::commit::undo;
+use store::commit::undo::{self, Blocked};
 use store::commit::workspace_edit::Rewrite;
 use store::fs::read::{MAX_PARSED_BYTES, read_document};
+use store::fs::walk::git_head::Head;
 
-use super::past_changes::{self, MAX_LISTED, Recent, history, id_in, recent};
+use super::back_to;
+use super::past_changes::{self, Recent, history, id_in, recent};
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::change::{Action, Change, Changed};
@@ -20,6 +24,9 @@ use crate::tools::{About, Effect, ToolDefinition};
 
 /// Line numbers are carried through an undo of this many files; past it, they count as stale.
 const MAX_TRACKED_FILES: usize = 50;
+const MAX_NAMED_FILES: usize = 10;
+/// How many of the later changes are searched for the cause of a refusal.
+const MAX_SEARCHED_CHANGES: usize = 200;
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     about: About { is_lean: true, habits: &[HABITS], ..About::new("undo_edit", Effect::Change, DESCRIPTION) },
@@ -27,8 +34,8 @@ pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     run,
 };
 
-const DESCRIPTION: &str = "Undo a change made by any file tool, byte for byte: your latest, or the one with this id. An undo \
-        can be undone.";
+const DESCRIPTION: &str = "Undo an edit or a command's changes to files, byte for byte: your latest, or this id's. An undo \
+    can be undone.";
 
 #[rustfmt::skip]
 const HABITS: &[Habit] = &[
@@ -38,10 +45,12 @@ const HABITS: &[Habit] = &[
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
     id: Option<String>,
-    /// An id: undo that change and all your later ones
+    /// An id, or a time such as 1h: undo all from there on
     back_to: Option<String>,
     /// Keep what others have changed elsewhere in the files
     merge: Option<bool>,
+    /// Undo the files that can be
+    leave_rest: Option<bool>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -53,65 +62,93 @@ pub struct Output {
     recent: Vec<Recent>,
 }
 
-fn with_later_changes(error: Error, call: &Call, id: &str) -> Error {
-    if error.code != Code::Conflict {
-        return error;
-    }
-    let later = history(call).take_while(|(summary, _)| summary.id != id).filter(|(_, is_undone)| !is_undone);
-    let later = listed(later.take(MAX_LISTED).map(|(summary, _)| format!("{} ({})", summary.id, summary.paths)), 8);
-    if later.is_empty() { error } else { error.remark(format!("Later changes, newest first: {later}")) }
+fn with_reasons(call: &Call, blocked: &Blocked) -> String {
+    listed(blocked.iter().map(|(path, why)| format!("{} {why}", call.resolver().show(path))), MAX_NAMED_FILES)
 }
 
-/// `first` and this client's later changes and undos, newest first. At the command line all of them are the user's.
-fn own_ids_from(call: &Call, first: &str) -> Result<Vec<String>> {
-    let made = call.connection.made.lock().clone();
-    if let Some(position) = made.iter().position(|id| id == first) {
-        return Ok(made[position..].iter().rev().cloned().collect());
-    }
-    let ids = past_changes::since(call, first)?.into_iter().map(|(summary, _)| summary.id);
-    Ok(ids.filter(|id| call.connection.is_one_call || id == first || made.contains(id)).collect())
+/// Names each file that blocks the undo of `records`, and the later changes to it.
+fn refusal(call: &Call, records: &[Record], blocked: &Blocked, others: OthersChanges) -> Error {
+    let (oldest, own) =
+        (records.last().map(|it| &it.summary.id), records.iter().map(|it| &it.summary.id).collect::<HashSet<_>>());
+    let later = history(call).take_while(|(summary, _)| Some(&summary.id) != oldest);
+    let later = later.filter(|(summary, is_undone)| !is_undone && !own.contains(&summary.id));
+    let ids: Vec<_> = later.take(MAX_SEARCHED_CHANGES).map(|(summary, _)| summary.id).collect();
+    let blocks = |path: &Path| blocked.keys().any(|it| it.starts_with(path) || path.starts_with(it));
+    let mut culprits = past_changes::load(call, &ids).unwrap_or_default().into_iter().flatten().collect::<Vec<_>>();
+    culprits.retain(|record| record.steps.iter().flat_map(Step::paths).any(blocks));
+    let error = Error::new(Code::Conflict, format!("{}, so nothing was undone.", with_reasons(call, blocked)));
+    let error = match listed(culprits.iter().map(|it| format!("{} ({})", it.summary.id, it.summary.paths)), 8) {
+        none if none.is_empty() => error.remark("No recorded change did that, so a person or another program did."),
+        later => error.remark(format!("Later changes, newest first: {later}. Undo those first.")),
+    };
+    error.remark(match others {
+        OthersChanges::Refuse => {
+            "Pass merge to keep what has changed elsewhere in a file, or leave_rest to undo only the other files."
+        }
+        OthersChanges::Keep => "Pass leave_rest to undo only the other files, and edit these yourself.",
+    })
+}
+
+/// Undo changes files, and none of git's own state.
+fn git_remark(oldest: &Summary) -> Option<String> {
+    let then = oldest.head.as_ref()?;
+    let now = Head::around(Path::new(&then.top)).filter(|now| now.top == then.top && now != then)?;
+    Some(format!(
+        "Git was on {} then, and is on {} now. Its commits, branch and index were left as they are.",
+        then.position, now.position
+    ))
+}
+
+/// The records of `ids`. One that cannot be undone stops being the client's latest.
+fn load(call: &Call, ids: &[String]) -> Result<Vec<Record>> {
+    let usable = |(id, record): (&String, Option<Record>)| {
+        if record.as_ref().is_none_or(|record| !record.summary.can_undo) {
+            call.connection.undoable.lock().retain(|own| own != id);
+        }
+        match record.ok_or_else(|| past_changes::unknown(call, id))? {
+            record if record.summary.can_undo => Ok(record),
+            _ => fail!(TooLarge, "{id} was made with force and was too large to keep, so it cannot be undone."),
+        }
+    };
+    ids.iter().zip(past_changes::load(call, ids)?).map(usable).collect()
 }
 
 fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     // Which change is the latest is only known once all that arrived earlier are done.
     call.wait_for_turn(vec![std::path::PathBuf::new()])?;
+    call.workspace().recordings.catch_up();
     let change = Change::new(call, TOOL.about.name);
     let latest = || match call.connection.is_one_call {
-        true => history(call).find(|(_, is_undone)| !is_undone).map(|(summary, _)| summary.id),
+        true => history(call)
+            .find(|(summary, is_undone)| !is_undone && !summary.is_unclaimed)
+            .map(|(summary, _)| summary.id),
         false => call.connection.undoable.lock().last().cloned(),
     };
-    let ids = match (id_in(input.id), id_in(input.back_to)) {
+    let (ids, left_remark) = match (id_in(input.id), id_in(input.back_to)) {
         (Some(id), Some(first)) if id != first => {
             fail!(InvalidArgument, "Give id for one change, or back_to for several.")
         }
-        (_, Some(first)) => own_ids_from(call, &first)?,
-        (id, None) => id.or_else(latest).into_iter().collect(),
+        (_, Some(first)) => back_to::chosen(call, &first)?,
+        (id, None) => (id.or_else(latest).into_iter().collect(), None),
     };
-    let Some(id) = ids.last() else { return list(call, &change) };
-    let forget = |ids: &[String]| call.connection.undoable.lock().retain(|own| !ids.contains(own));
-    let load = |id: &String| {
-        let record = past_changes::load(call, id);
-        if record.as_ref().map_or_else(|error| error.code == Code::NotFound, |record| !record.summary.can_undo) {
-            forget(std::slice::from_ref(id));
-        }
-        match record? {
-            record if record.summary.can_undo => Ok(record),
-            _ => fail!(TooLarge, "{id} was made with force and was too large to keep, so it cannot be undone."),
-        }
-    };
-    let records = ids.iter().map(load).collect::<Result<Vec<_>>>()?;
+    let Some(id) = ids.last() else { return list(call, &change, left_remark) };
+    let records = load(call, &ids)?;
     let others = if input.merge == Some(true) { OthersChanges::Keep } else { OthersChanges::Refuse };
 
     let steps = || records.iter().rev().flat_map(|record| &record.steps);
     let edited: BTreeSet<_> = steps().filter(|step| step.is_edit()).map(Step::path).collect();
     let edited: Vec<_> = edited.iter().take(MAX_TRACKED_FILES).map(|path| call.resolver().found(path.into())).collect();
     let read = |path| read_document(path, MAX_PARSED_BYTES, "track").ok();
-    let (outcome, before) = change.commit(|plan| {
-        let explain = |error| if ids.len() == 1 { with_later_changes(error, call, id) } else { error };
-        undo::plan(&records, others, plan).map_err(explain)?;
-        Ok(edited.iter().map(read).collect::<Vec<_>>())
+    let leave_rest = input.leave_rest == Some(true);
+    let (outcome, (before, left)) = change.commit(|plan| {
+        let blocked = undo::plan(&records, others, leave_rest, plan)?;
+        if !blocked.is_empty() && plan.steps.is_empty() {
+            return Err(refusal(call, &records, &blocked, others));
+        }
+        Ok((edited.iter().map(read).collect::<Vec<_>>(), blocked))
     })?;
-    forget(&ids);
+    let undone: HashSet<_> = ids.iter().collect();
+    call.connection.undoable.lock().retain(|own| !undone.contains(own));
     for (path, before) in edited.iter().zip(before) {
         if let Some((before, after)) = before.zip(read(path)) {
             let rewrite = Rewrite::new(path, Some(before), after);
@@ -121,20 +158,29 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     let mut seen = HashSet::new();
     let paths: Vec<_> = steps()
         .flat_map(Step::paths)
-        .filter(|path| seen.insert(*path))
+        .filter(|path| seen.insert(*path) && !left.contains_key(*path))
         .map(|path| call.resolver().show(path))
         .collect();
     let text = match &records[..] {
         _ if outcome.summary.is_none() => format!("The files are already as they were before {id}."),
+        [Record { summary: Summary { command: Some(command), .. }, .. }] => {
+            format!("Undid {id}, what `{command}` changed: {}.", listed(&paths, 5))
+        }
         [only] => format!("Undid {id}, the {} of {}.", only.summary.tool, listed(&paths, 5)),
         all => format!("Undid {}, back to {id}, of {}.", counted(all.len(), "change"), listed(&paths, 10)),
     };
-    let reply = outcome.of_paths(&text, paths.into_iter().map(|path| (path, Action::Restored)));
-    Ok(reply.map(|changed| Output { changed, recent: vec![] }))
+    let mut reply = outcome.of_paths(&text, paths.into_iter().map(|path| (path, Action::Restored)));
+    if !left.is_empty() {
+        reply.note(format!("Left as they are: {}.", with_reasons(call, &left)));
+    }
+    reply.notes(left_remark.into_iter().chain(records.last().and_then(|oldest| git_remark(&oldest.summary))));
+    let remarks = reply.remarks();
+    Ok(reply.map(|changed| Output { changed: changed.with_remarks(remarks), recent: vec![] }))
 }
 
-fn list(call: &Call, change: &Change) -> Result<Reply<Output>> {
+fn list(call: &Call, change: &Change, remark: Option<String>) -> Result<Reply<Output>> {
     let (recent, listing) = recent(call);
-    let reply = change.commit(|_| Ok(()))?.0.of_paths(&format!("Nothing of yours is left to undo. {listing}"), []);
+    let mut reply = change.commit(|_| Ok(()))?.0.of_paths(&format!("Nothing of yours is left to undo. {listing}"), []);
+    reply.notes(remark);
     Ok(reply.map(|changed| Output { changed, recent }))
 }

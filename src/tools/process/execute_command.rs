@@ -143,7 +143,10 @@ fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
     let (command, unset) = (&input.command, state.unset.clone());
     let script = &if named_shell.is_some() { command.clone() } else { shell_choice::portable(&shell, command) };
     let request = Launch { command, script, shell: &shell, cwd: &cwd, variables, unset, mode, saves_state };
+    let recording = call.record_command(TOOL.about.name, command, &cwd);
     let session = workspace.sessions.start(request, files.map(|files| files.read_into(saved.clone())))?;
+    let is_cut = recording.as_ref().is_some_and(|command| command.recording.is_cut);
+    recording.into_iter().for_each(|recording| workspace.recordings.follow(&session, recording));
     if saves_state {
         state.latest = Some(Latest { session: session.clone(), saved, dialect, variables: given });
     }
@@ -171,6 +174,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
     let missing = not_found::program_in(&reply.data.output);
     let remarks = [
         shell_remark,
+        is_cut.then(|| "The command's folders are too large to record whole, so some changes in them cannot be undone.".to_owned()),
         running.map(|it| format!("PID {} still runs, so the session has its folder but not what it exported.", it.pid)),
         (!is_saved).then(|| {
             "The session is as it was before: the command did not parse, or ended or skipped the step that saves it.".to_owned()

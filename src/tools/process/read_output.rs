@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use base::error::Result;
 use base::text::pattern::Pattern;
@@ -69,7 +69,9 @@ fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
         (None, None) => (Until::AnyOutput, if rereads { Duration::ZERO } else { BRIEF_WAIT }),
     };
     let since = if rereads { Default::default() } else { session.state.lock().read.clone() };
+    let began = Instant::now();
     let note = report::explain(report::wait(call, until, timeout, since).run(&session), until);
+    call.workspace().recordings.of(&session).inspect(|command| command.recording.note_wait(began.elapsed()));
     if !rereads {
         return Ok(report::news(call, &session, note, room));
     }
@@ -95,5 +97,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
         None if output.is_empty() => Some(format!("No such lines. The log has {total}.{unsearched}")),
         None => Some(unsearched.trim().to_owned()).filter(|remark| !remark.is_empty()),
     };
-    Ok(report::reply(Status::of(&session, &state), note, output, remark))
+    let status = Status::of(&session, &state);
+    drop(state);
+    Ok(report::with_changes(call, &session, report::reply(status, note, output, remark)))
 }

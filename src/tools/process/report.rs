@@ -14,6 +14,7 @@ use serde::Serialize;
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
+use crate::tools::change::recorded;
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const DEFAULT_REPLY_CHARACTERS: usize = 8000;
@@ -63,6 +64,13 @@ pub struct Report {
     pub output: String,
     /// Whether `output` is all that was asked for
     complete: bool,
+    /// Of what changed in the workspace while it ran
+    #[serde(skip_serializing_if = "Option::is_none")]
+    undo_id: Option<String>,
+    /// Those changes, in words
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(default)]
+    changes: Vec<String>,
 }
 
 pub fn pattern(wait_for: Option<&str>) -> Result<Option<Regex>> {
@@ -114,9 +122,38 @@ pub fn reply(status: Status, note: &str, output: String, remark: Option<String>)
         reply.row(&output);
     }
     reply.notes(&remark);
-    let data =
-        Report { status, matched: note == explain(Reason::Matched, Until::Exit), output, complete: remark.is_none() };
+    let data = Report {
+        status,
+        matched: note == explain(Reason::Matched, Until::Exit),
+        output,
+        complete: remark.is_none(),
+        undo_id: None,
+        changes: vec![],
+    };
     reply.with(data)
+}
+
+/// Adds what has changed in the workspace since the last reply about the command.
+pub fn with_changes(call: &Call, session: &Session, mut reply: Reply<Report>) -> Reply<Report> {
+    let Some(recording) = call.workspace().recordings.of(session) else { return reply };
+    recording.update(session, reply.data.matched);
+    // A call that was cancelled gets no reply.
+    let untold = if call.deadline.is_cancelled() { vec![] } else { recording.take_untold() };
+    let mut ids = vec![];
+    for record in &untold {
+        reply.data.changes.extend(recorded::remarks(call, record));
+        ids.extend(record.summary.iter().flatten().filter(|_| !record.is_unclaimed).map(|summary| summary.id.clone()));
+    }
+    reply.notes(reply.data.changes.clone());
+    reply.closing = match &ids[..] {
+        [] => None,
+        [only] => Some(format!("Undo id: {only}.")),
+        [first, later @ ..] => {
+            Some(format!("Undo id: {first}, and then {}. back_to takes them all.", later.join(", ")))
+        }
+    };
+    reply.data.undo_id = ids.into_iter().next();
+    reply
 }
 
 /// What is new since the last read, which this one then becomes.
@@ -137,5 +174,7 @@ pub fn news(call: &Call, session: &Session, note: &str, room: usize) -> Reply<Re
         state.read = state.output.mark();
         state.output.log.redrawn_from = usize::MAX;
     }
-    reply(Status::of(session, &state), note, output, remark)
+    let status = Status::of(session, &state);
+    drop(state);
+    with_changes(call, session, reply(status, note, output, remark))
 }

@@ -1,6 +1,8 @@
 use base::error::{Result, fail};
 use process::invocation::Dialect;
 use process::keys;
+use process::output::Mark;
+use process::session::Session;
 use process::wait::{Until, Wait};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -52,6 +54,20 @@ pub struct Input {
     max_chars: Option<i64>,
 }
 
+/// Returns where the output stood before.
+fn type_into(call: &Call, session: &Session, text: &str, key_names: &[String]) -> Result<Mark> {
+    let mut state = session.state.lock();
+    let (since, terminal) = (state.output.mark(), state.output.terminal());
+    let pressed = if key_names.is_empty() {
+        "\r".to_owned()
+    } else {
+        key_names.iter().map(|name| keys::key(name, terminal)).collect::<Result<_>>()?
+    };
+    let typed = keys::text(text, since.cursor_line().unwrap_or(""), terminal, call.parser()) + &pressed;
+    session.send(&mut state, typed.into_bytes())?;
+    Ok(since)
+}
+
 fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
     let (pattern, timeout) = (report::pattern(input.wait_for.as_deref())?, report::timeout(input.timeout_ms)?);
     let (session, room) = (call.workspace().sessions.get(input.pid)?, report::room(call, input.max_chars)?);
@@ -72,17 +88,12 @@ fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
         call.workspace().block_list().check(&text, Dialect::of(&words[0]) == Dialect::Posix, call.parser())?;
     }
 
-    let mut state = session.state.lock();
-    let (since, terminal) = (state.output.mark(), state.output.terminal());
-    let pressed = if names.is_empty() {
-        "\r".to_owned()
-    } else {
-        names.iter().map(|name| keys::key(name, terminal)).collect::<Result<_>>()?
-    };
-    let typed = keys::text(&text, since.cursor_line().unwrap_or(""), terminal, call.parser()) + &pressed;
-    session.send(&mut state, typed.into_bytes())?;
+    let recording = call.workspace().recordings.of(&session);
+    recording.iter().for_each(|command| command.recording.resume(&text));
+    let since = type_into(call, &session, &text, &names)
+        .inspect_err(|_| recording.iter().for_each(|it| it.update(&session, false)))?;
     // A Ctrl-C must not wait for the answer to what it is to interrupt.
-    drop((state, turn));
+    drop(turn);
     let until = pattern.as_ref().map_or(Until::Settled, Until::Match);
     let reason = Wait { typed: Some(&text), ..report::wait(call, until, timeout.unwrap_or(DEFAULT_TIMEOUT), since) }
         .run(&session);

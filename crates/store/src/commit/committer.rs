@@ -8,6 +8,7 @@ use base::error::{Code, Error, Result, fail};
 use base::text::reply::listed;
 
 use super::apply::{self, Applier};
+use super::author::Author;
 use super::claims::{Claim, Claims, Footprint};
 use super::history::History;
 use super::journal::Journal;
@@ -23,17 +24,20 @@ const ATTEMPTS: usize = 4;
 const MAX_NAMED_FILES: usize = 40;
 
 pub struct Committer {
-    journal: Journal,
-    claims: Claims,
+    pub(super) journal: Journal,
+    pub(super) claims: Claims,
     recovery: Recovery,
 }
 
 pub struct Context<'a> {
     pub tool: &'a str,
+    pub author: Author,
     pub resolver: &'a Resolver,
     pub deadline: &'a Deadline,
     /// Takes what the user must be told, whatever becomes of the change.
     pub notify: &'a dyn Fn(String),
+    /// Hears of the steps before they are made.
+    pub before_steps: &'a dyn Fn(&[Step]),
     /// Hears of the steps once they have been made. A rollback is left to the watcher.
     pub on_steps: &'a dyn Fn(&[Step]),
 }
@@ -122,8 +126,15 @@ impl Committer {
     fn commit(&self, context: &Context, plan: Plan, claim: &Claim) -> Result<Summary, Failure> {
         let _timer = debug::Timer::start(|| format!("committing {} steps", plan.steps.len()));
         let Context { resolver, deadline, .. } = *context;
-        let mut record = Record::new(context.tool, resolver, plan.steps, &plan.undoes);
-        record.is_forced = plan.force;
+        (context.before_steps)(&plan.steps);
+        let (undoes_command, deletion_bytes) =
+            (plan.undoes.iter().any(|it| it.command.is_some()), plan.deletion_bytes());
+        let mut record = Record::new(context.tool, context.author, resolver, plan.steps, &plan.undoes);
+        (record.is_forced, record.summary.is_partial_undo) = (plan.force, plan.is_partial_undo);
+        // What a command seemed to create may have been moved in from elsewhere, and be the only copy.
+        record.is_deletion |= undoes_command
+            && deletion_bytes
+                .is_some_and(|bytes| self.history().displaced_by(&record.summary.workspace, bytes).is_empty());
         let stamps = apply::prepare(&mut record.steps, resolver, deadline).map_err(Failure::Clean)?;
         let begun = self.journal.begin(&mut record, &claim.draft(), deadline);
         let pending = begun.map_err(|error| Failure::Clean(self.journal.error(&error)))?;

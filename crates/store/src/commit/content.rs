@@ -1,10 +1,13 @@
 //! A file's bytes, known by their length and digest wherever they are kept.
 
+use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use base::deadline::Deadline;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
@@ -29,6 +32,11 @@ pub enum Storage {
     Memory(Arc<[u8]>),
     Disk {
         path: PathBuf,
+        offset: u64,
+    },
+    /// In a file that has no name, and lasts as long as anything refers to it.
+    Unnamed {
+        file: Arc<Mutex<File>>,
         offset: u64,
     },
 }
@@ -68,16 +76,24 @@ impl Content {
         match &self.storage {
             Storage::Memory(bytes) => to.write_all(bytes),
             Storage::Nowhere => Err(io::Error::other("its bytes were not kept")),
-            Storage::Disk { path, offset } => {
-                let (mut file, _) = open_now(path)?;
-                file.seek(SeekFrom::Start(*offset))?;
-                let (length, digest) = copy_hashing(file.take(self.length), to, deadline)?;
-                if length == self.length && digest == self.digest {
-                    Ok(())
-                } else {
-                    Err(io::Error::other(format!("{} changed or is damaged", path.display())))
-                }
-            }
+            Storage::Disk { path, offset } => self.copy_from(&open_now(path)?.0, *offset, path.display(), to, deadline),
+            Storage::Unnamed { file, offset } => self.copy_from(&file.lock(), *offset, "its copy", to, deadline),
+        }
+    }
+
+    fn copy_from(
+        &self,
+        mut file: &File,
+        offset: u64,
+        name: impl Display,
+        to: &mut impl Write,
+        deadline: &Deadline,
+    ) -> io::Result<()> {
+        file.seek(SeekFrom::Start(offset))?;
+        let (length, digest) = copy_hashing(file.take(self.length), to, deadline)?;
+        match length == self.length && digest == self.digest {
+            true => Ok(()),
+            false => Err(io::Error::other(format!("{name} changed or is damaged"))),
         }
     }
 

@@ -21,6 +21,10 @@ const MIN_WINDOW_BYTES: usize = 1024;
 
 /// The delta that gives `wanted` back from `base`. `None` where that would save little.
 pub fn between(wanted: &Content, base: &Content, deadline: &Deadline) -> io::Result<Option<Content>> {
+    // A change of mode alone keeps the bytes.
+    if wanted.digest == base.digest {
+        return Ok(Some(Content::of([0, 0, wanted.length].map(u64::to_le_bytes).as_flattened())));
+    }
     if wanted.length < MIN_FILE_BYTES || wanted.length.max(base.length) > MAX_FILE_BYTES {
         return Ok(None);
     }
@@ -29,6 +33,10 @@ pub fn between(wanted: &Content, base: &Content, deadline: &Deadline) -> io::Res
 
 /// Puts the bytes of `wanted` in memory, from its delta against `base`.
 pub fn restore(wanted: &mut Content, delta: &Content, base: &Content, deadline: &Deadline) -> io::Result<()> {
+    if wanted.digest == base.digest {
+        wanted.storage = base.storage.clone();
+        return Ok(());
+    }
     let restored = decode(&delta.bytes(deadline)?, &base.bytes(deadline)?, wanted.length);
     let Some(bytes) = restored.filter(|bytes| digest(bytes) == wanted.digest) else {
         return Err(io::Error::other("its stored differences are damaged"));

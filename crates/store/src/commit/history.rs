@@ -1,6 +1,7 @@
 //! The records of finished changes. Each workspace has its own, with its own quota, in `workspaces/KEY/`. Version 1
 //! kept all workspaces' in `history/`, which is still read, and empties as its records grow old.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{fs, io};
@@ -99,6 +100,12 @@ impl History {
         fs::read_dir(self.folder.join("workspaces")).into_iter().flatten().flatten().map(|entry| entry.path())
     }
 
+    /// How large a record can be without costing any deletion its room.
+    pub(super) fn room(&self, workspace: &str) -> u64 {
+        let left = MAX_WORKSPACE_BYTES.saturating_sub(bytes_of(&stored_in(&self.folder_of(workspace), true)));
+        left.max(MAX_WORKSPACE_BYTES / RESERVED_SHARE)
+    }
+
     /// The deletions that would have to make room for one more of this size.
     pub(super) fn displaced_by(&self, workspace: &str, bytes: u64) -> Vec<Summary> {
         summaries_of(&self.excess_deletions(&self.folder_of(workspace), bytes, MAX_TOTAL_BYTES))
@@ -116,15 +123,19 @@ impl History {
 
     /// Moves a pending record in. Returns the deletions that had to make room for it.
     pub(super) fn add(&self, pending: &Path, record: &Record) -> io::Result<Vec<Summary>> {
-        let folder = self.folder_of(&record.summary.workspace);
         let name = pending.file_stem().unwrap_or_default().to_string_lossy();
-        let time = name.split('-').next().unwrap_or_default();
+        self.add_at(name.split('-').next().unwrap_or_default(), pending, record)
+    }
+
+    /// The same for a record whose name does not start with its `time`.
+    pub(super) fn add_at(&self, time: &str, pending: &Path, record: &Record) -> io::Result<Vec<Summary>> {
+        let folder = self.folder_of(&record.summary.workspace);
         let kept = folder.join(format!("{time}-{}", record.summary.id));
-        let kept = if record.is_deletion() { kept.with_extension(DELETION) } else { kept };
+        let kept = if record.is_deletion { kept.with_extension(DELETION) } else { kept };
         if !folder.is_dir() {
             create_private_folder(&folder)?;
         }
-        let displaced = match record.is_forced && record.is_deletion() {
+        let displaced = match record.is_forced && record.is_deletion {
             true => self.excess_deletions(&folder, record.undo_bytes, MAX_TOTAL_BYTES),
             false => vec![],
         };
@@ -135,10 +146,11 @@ impl History {
             let _ = fs::OpenOptions::new().write(true).open(&kept).and_then(|file| file.set_len(record.undo_bytes));
         }
         // Their files are back, so these hold no only copy any more.
-        for id in record.summary.undoes.iter().chain(&record.summary.also_undoes) {
-            if let Some(undone) = self.find(&record.summary.workspace, id).filter(|file| is_deletion(file)) {
-                let _ = fs::rename(&undone, undone.with_extension(""));
-            }
+        let Summary { workspace, undoes, also_undoes, is_partial_undo, .. } = &record.summary;
+        let undone: Vec<_> =
+            undoes.iter().chain(also_undoes).filter(|_| !is_partial_undo).map(String::as_str).collect();
+        for file in self.find(workspace, &undone).into_values().filter(|file| is_deletion(file)) {
+            let _ = fs::rename(&file, file.with_extension(""));
         }
         let lost = summaries_of(&displaced);
         remove(displaced);
@@ -184,13 +196,22 @@ impl History {
         }
     }
 
-    /// Looks in this workspace's history first, and then in the others'.
-    pub fn find(&self, workspace: &str, id: &str) -> Option<PathBuf> {
-        let ending = format!("-{id}");
-        let has_id = |file: &PathBuf| file.file_stem().is_some_and(|stem| stem.to_string_lossy().ends_with(&ending));
-        let mut folders =
-            [self.folder_of(workspace), self.version_1_folder()].into_iter().chain(self.workspace_folders());
-        folders.find_map(|folder| records_in(&folder).into_iter().rfind(has_id))
+    /// The files of those of `ids` that it has. It looks in this workspace's history first, and then in the others'.
+    pub fn find<'i>(&self, workspace: &str, ids: &[&'i str]) -> HashMap<&'i str, PathBuf> {
+        let (mut missing, mut found): (HashSet<_>, _) = (ids.iter().copied().collect(), HashMap::new());
+        let own = [self.folder_of(workspace), self.version_1_folder()];
+        let mut folders = own.into_iter().chain(std::iter::once_with(|| self.workspace_folders()).flatten());
+        while !missing.is_empty()
+            && let Some(folder) = folders.next()
+        {
+            for file in records_in(&folder).into_iter().rev() {
+                let id = file.file_stem().and_then(|stem| stem.to_str()?.rsplit('-').next());
+                if let Some(id) = id.and_then(|id| missing.take(id)) {
+                    found.insert(id, file);
+                }
+            }
+        }
+        found
     }
 
     /// A workspace's changes, newest first. Records that cannot be read are passed over.

@@ -5,14 +5,13 @@ use std::collections::BTreeSet;
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use base::deadline::Deadline;
 use base::error::{Code, Error};
 
 use super::access;
 use super::history::{History, workspace_key};
-use super::record::{Record, Summary, records_in, sync_folder};
+use super::record::{Record, Summary, records_in, sync_folder, time_for_name};
 use super::step::Step;
 use crate::fs::durable;
 use crate::fs::folders::create_private_folder;
@@ -49,8 +48,7 @@ impl Journal {
     /// record that cannot be read is a damaged one, and never one that is still being written.
     pub fn begin(&self, record: &mut Record, draft: &Path, deadline: &Deadline) -> io::Result<PathBuf> {
         let (folder, Summary { workspace, id, .. }) = (self.unfinished_folder(), &record.summary);
-        let nanoseconds = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_nanos());
-        let path = folder.join(format!("{nanoseconds:020}-{}-{id}", workspace_key(workspace)));
+        let path = folder.join(format!("{}-{}-{id}", time_for_name(), workspace_key(workspace)));
         if !folder.is_dir() {
             create_private_folder(&folder)?;
         }

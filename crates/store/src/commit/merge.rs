@@ -40,6 +40,9 @@ fn hashes(lines: &[&[u8]]) -> Vec<[u8; 4]> {
 impl Reversal {
     /// `None` for a file or an edit that is too large.
     pub fn of(before: &Content, after: &Content, deadline: &Deadline) -> io::Result<Option<Self>> {
+        if before.digest == after.digest {
+            return Ok(Some(Self { hashes: String::new(), hunks: vec![] }));
+        }
         if before.length.max(after.length) > MAX_FILE_BYTES {
             return Ok(None);
         }

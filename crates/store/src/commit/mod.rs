@@ -4,7 +4,8 @@
 pub mod access;
 mod append;
 mod apply;
-mod attributes;
+pub mod attributes;
+pub mod author;
 mod claims;
 pub mod committer;
 pub mod content;
@@ -13,6 +14,7 @@ mod hard_links;
 pub mod history;
 mod journal;
 mod merge;
+pub mod observed;
 pub mod path_state;
 pub mod plan;
 pub mod queue;

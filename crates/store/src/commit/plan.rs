@@ -17,7 +17,7 @@ use super::step::Step;
 use crate::fs::paths::{Resolved, Resolver};
 
 /// What a step takes in the journal, beyond the content.
-const STEP_BYTES: u64 = 400;
+pub(super) const STEP_BYTES: u64 = 400;
 /// A larger file is moved without noting its digest.
 const MAX_HASHED_BYTES: u64 = 64 << 20;
 
@@ -27,6 +27,8 @@ pub struct Plan<'a> {
     pub force: bool,
     /// The changes that this one undoes, oldest first.
     pub undoes: Vec<Summary>,
+    /// It leaves some of their files as they are.
+    pub is_partial_undo: bool,
     pub resolver: &'a Resolver,
     pub deadline: &'a Deadline,
     new_folders: HashSet<PathBuf>,
@@ -55,7 +57,15 @@ pub fn is_on_same_device(source: &Path, destination: &Path) -> bool {
 
 impl<'a> Plan<'a> {
     pub fn new(force: bool, resolver: &'a Resolver, deadline: &'a Deadline) -> Self {
-        Self { steps: vec![], force, undoes: vec![], resolver, deadline, new_folders: HashSet::new() }
+        Self {
+            steps: vec![],
+            force,
+            undoes: vec![],
+            is_partial_undo: false,
+            resolver,
+            deadline,
+            new_folders: HashSet::new(),
+        }
     }
 
     /// Makes `folder` and whatever is missing above it.
@@ -166,6 +176,14 @@ impl<'a> Plan<'a> {
         let content = is_hashed.then(|| Content::of_file(from.real(), self.deadline).ok()).flatten();
         let digest = content.map(|content| content.digest);
         self.steps.push(Step::Move { from: from.real().to_owned(), to: to.to_owned(), digest });
+    }
+
+    /// Refuses a read-only file, unless a command is undone: that may have written such a file, or made it so.
+    pub(super) fn check_restorable(&self, path: &Path) -> Result<()> {
+        match self.undoes.iter().any(|undone| undone.command.is_some()) {
+            true => Ok(()),
+            false => check_writable(path, &self.resolver.show(path)),
+        }
     }
 
     /// The folders that it moves or removes, and perhaps some files.

@@ -6,12 +6,12 @@
 //! was cut short can only be recognised from both. Each rollback that does not finish adds a line: a JSON list of the
 //! steps, by index, that are still to be taken back.
 //!
-//! A step's `reversal`, for merging, and a summary's `also_undoes` are optional.
+//! A step's `reversal`, for merging, and a summary's fields from `also_undoes` on are optional.
 //!
-//! Version 2 has no `attributes`, `identity` or `sets_access`.
+//! Version 2 has no `attributes`, `identity` or `sets_access`, and its summary ends with `also_undoes`.
 //! Version 1 has no deltas and no appends either, and the new bytes of a file that is written in place follow its old ones.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -21,11 +21,13 @@ use base::deadline::Deadline;
 use base::text::reply::listed;
 use serde::{Deserialize, Serialize};
 
+use super::author::Author;
 use super::content::{Content, Storage};
 use super::path_state::PathState;
 use super::step::Step;
 use crate::fs::durable;
 use crate::fs::paths::Resolver;
+use crate::fs::walk::git_head::Head;
 
 const VERSION: u32 = 3;
 
@@ -44,6 +46,20 @@ pub struct Summary {
     /// The later changes that it takes back together with `undoes`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub also_undoes: Vec<String>,
+    /// It left some of those changes' files as they were.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_partial_undo: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<Author>,
+    /// The start of the command during which it was made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    /// That command ran unwatched, so the change may be a person's. Only its own id undoes it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unclaimed: bool,
+    /// Where git stood before it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub head: Option<Head>,
 }
 
 impl Summary {
@@ -70,6 +86,8 @@ pub struct Record {
     pub undo_bytes: u64,
     /// The caller has agreed that earlier deletions make room for it. This is not stored.
     pub is_forced: bool,
+    /// It may hold the only copy of a file. Its file's ending stores this.
+    pub is_deletion: bool,
 }
 
 /// The contents that a record's file holds, in its order.
@@ -81,10 +99,15 @@ struct Stored<'a> {
 
 impl Record {
     /// An undo joins the history of the change that it `undoes`.
-    pub fn new(tool: &str, resolver: &Resolver, steps: Vec<Step>, undoes: &[Summary]) -> Self {
-        let is_listed =
-            |step: &&Step| steps.len() == 1 || !matches!(step, Step::Set { after: PathState::Folder { .. }, .. });
-        let paths = steps.iter().filter(is_listed).flat_map(Step::paths).map(|path| resolver.show(path));
+    pub fn new(tool: &str, author: Author, resolver: &Resolver, steps: Vec<Step>, undoes: &[Summary]) -> Self {
+        // The folders that hold its files go without saying.
+        let holders: HashSet<_> = steps.iter().flat_map(Step::paths).filter_map(Path::parent).collect();
+        let is_listed = |step: &&Step| {
+            !matches!(step, Step::Set { after: PathState::Folder { .. }, .. }) || !holders.contains(step.path())
+        };
+        let mut seen = HashSet::new();
+        let paths = steps.iter().filter(is_listed).flat_map(Step::paths).filter(|path| seen.insert(*path));
+        let paths = paths.map(|path| resolver.show(path));
         let own_workspace = || resolver.workspace().display().to_string();
         let summary = Summary {
             version: VERSION,
@@ -97,13 +120,18 @@ impl Record {
             undoes: undoes.first().map(|undone| undone.id.clone()),
             also_undoes: undoes.iter().skip(1).map(|undone| undone.id.clone()).collect(),
             can_undo: !steps.iter().any(|step| matches!(step, Step::Discard { .. })),
+            is_partial_undo: false,
+            author: Some(author),
+            command: None,
+            is_unclaimed: false,
+            head: steps.first().and_then(|step| Head::around(step.path())),
         };
-        Self { summary, steps, remaining: None, undo_bytes: 0, is_forced: false }
+        Self::of(summary, steps)
     }
 
-    /// Whether it may hold the only copy of a file.
-    pub fn is_deletion(&self) -> bool {
-        self.summary.can_undo && self.summary.undoes.is_none() && self.steps.iter().any(Step::deletes_file)
+    fn of(summary: Summary, steps: Vec<Step>) -> Self {
+        let is_deletion = summary.can_undo && summary.undoes.is_none() && steps.iter().any(Step::deletes_file);
+        Self { summary, steps, remaining: None, undo_bytes: 0, is_forced: false, is_deletion }
     }
 
     fn stored(&mut self) -> Stored<'_> {
@@ -169,7 +197,7 @@ impl Record {
         let mut reader = BufReader::new(File::open(file)?);
         let summary = Summary::read_from(&mut reader)?;
         let steps = serde_json::from_slice(&read_line(&mut reader)?)?;
-        let mut record = Self { summary, steps, remaining: None, undo_bytes: 0, is_forced: false };
+        let mut record = Self::of(summary, steps);
         let end = record.locate(file, reader.stream_position()?, is_pending);
         if end > reader.get_ref().metadata()?.len() {
             return Err(cut_short());
@@ -191,6 +219,11 @@ fn read_line(reader: &mut impl BufRead) -> io::Result<Vec<u8>> {
     let mut line = vec![];
     reader.read_until(b'\n', &mut line)?;
     if line.ends_with(b"\n") { Ok(line) } else { Err(cut_short()) }
+}
+
+/// What the name of a record that is made now starts with.
+pub fn time_for_name() -> String {
+    format!("{:020}", SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_nanos()))
 }
 
 /// The records in a folder, oldest first: a record's name starts with its time.

@@ -9,7 +9,7 @@ use base::error::{Error, Result};
 use super::append::Tail;
 use super::content::{Content, Storage};
 use super::path_state::PathState;
-use super::plan::{Plan, check_writable, is_on_same_device};
+use super::plan::{Plan, is_on_same_device};
 use super::rewind::Earlier;
 use super::step::Step;
 use super::verify::is_respelling;
@@ -83,7 +83,7 @@ pub fn plan(mut earlier: BTreeMap<PathBuf, Earlier>, plan: &mut Plan) -> Result<
             if found.access().zip(state.access()).is_some_and(|(found, wanted)| !found.grants_as(wanted)) {
                 writes.push(Step::set_with_access(current.clone(), found, state));
             } else if !found.is_like(&state) {
-                check_writable(current, &resolver.show(current))?;
+                plan.check_restorable(current)?;
                 writes.push(edit(current, found, state, wanted.appended, plan).map_err(|error| failed(path, error))?);
             }
             writes.extend(from.map(|from| Step::Move { from: from.clone(), to: path.clone(), digest }));

@@ -1,11 +1,11 @@
 //! Works out, without changing anything, how the files were before a series of changes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use base::deadline::Deadline;
-use base::error::{Code, Error, Result};
+use base::error::{Error, Result};
 
 use super::content::Content;
 use super::delta;
@@ -13,16 +13,13 @@ use super::merge::Reversal;
 use super::path_state::{self, PathState};
 use super::record::Record;
 use super::step::Step;
-use crate::fs::paths::Resolver;
 
 /// What becomes of a file that another program has changed too.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum OthersChanges {
     Refuse,
-    /// They stay, unless they overlap ours, which is refused.
+    /// They stay, unless they overlap ours.
     Keep,
-    /// For a review: they stay, and where they overlap they are noted in `mixed`.
-    Note,
 }
 
 /// What was at a path.
@@ -38,52 +35,59 @@ pub struct Earlier {
 pub struct Rewind<'a> {
     /// Every path that the changes touched.
     pub earlier: BTreeMap<PathBuf, Earlier>,
-    /// The paths at which another program's change could not be told from ours.
-    pub mixed: BTreeSet<PathBuf>,
+    /// The paths that are not as a change left them, each with why, as in "has been deleted since u1".
+    pub blocked: BTreeMap<PathBuf, String>,
     others: OthersChanges,
-    resolver: &'a Resolver,
     deadline: &'a Deadline,
+}
+
+/// A path that is not as a step left it.
+struct Mismatch<'a> {
+    path: &'a Path,
+    /// As in "has changed".
+    what: &'static str,
+    /// Where in the file, or why a merge is not possible.
+    place: String,
+}
+
+impl<'a> Mismatch<'a> {
+    fn of(path: &'a Path, found: &PathState, expected: &PathState) -> Self {
+        let what = match (found, expected) {
+            (PathState::Missing, _) => "has been deleted or moved",
+            (_, PathState::Missing) => "has been made anew",
+            (PathState::File { .. }, PathState::File { .. }) | (PathState::Link { .. }, PathState::Link { .. }) => {
+                "has changed"
+            }
+            (PathState::File { .. }, _) => "has become a file",
+            (PathState::Link { .. }, _) => "has become a link",
+            (PathState::Folder { .. }, _) => "has become a folder",
+        };
+        Self { path, what, place: String::new() }
+    }
 }
 
 const NOTHING: Earlier = Earlier { state: PathState::Missing, now_at: None, appended: None };
 
 impl<'a> Rewind<'a> {
-    /// `records` are newest first.
+    /// `records` are newest first. Their steps on the paths that are `left`, and under those, are passed over.
     pub fn through(
         records: &[Record],
         others: OthersChanges,
-        resolver: &'a Resolver,
+        left: &BTreeMap<PathBuf, String>,
         deadline: &'a Deadline,
     ) -> Result<Self> {
-        let mut rewind = Self { earlier: BTreeMap::new(), mixed: BTreeSet::new(), others, resolver, deadline };
+        let mut rewind = Self { earlier: BTreeMap::new(), blocked: BTreeMap::new(), others, deadline };
+        let is_left = |step: &Step| step.paths().flat_map(Path::ancestors).any(|path| left.contains_key(path));
         for record in records {
-            for step in record.steps.iter().rev() {
-                let id = &record.summary.id;
-                let taken_back = rewind.take_back(step).map_err(|error| Error::io("undo", id, &error))?;
-                if let Err((path, why)) = taken_back {
-                    rewind.conflict(path, &why, id)?;
+            let id = &record.summary.id;
+            for step in record.steps.iter().rev().filter(|step| left.is_empty() || !is_left(step)) {
+                if let Err(mismatch) = rewind.take_back(step).map_err(|error| Error::io("undo", id, &error))? {
+                    let Mismatch { path, what, place } = mismatch;
+                    rewind.blocked.entry(path.to_owned()).or_insert_with(|| format!("{what} since {id}{place}"));
                 }
             }
         }
         Ok(rewind)
-    }
-
-    fn conflict(&mut self, path: &Path, why: &str, id: &str) -> Result<()> {
-        let shown = self.resolver.show(path);
-        match self.others {
-            OthersChanges::Note => drop(self.mixed.insert(path.to_owned())),
-            OthersChanges::Keep => {
-                let error =
-                    Error::new(Code::Conflict, format!("{shown} has changed since {id}{why}, so nothing was undone."));
-                return Err(error.remark("Undo the changes to other files by their ids, which list_changes gives, and edit this one yourself."));
-            }
-            OthersChanges::Refuse => {
-                let error =
-                    Error::new(Code::Conflict, format!("{shown} has changed since {id}, so nothing was undone."));
-                return Err(error.remark("Pass merge to keep what has changed elsewhere in it."));
-            }
-        }
-        Ok(())
     }
 
     fn at(&mut self, path: &Path) -> io::Result<&mut Earlier> {
@@ -95,10 +99,10 @@ impl<'a> Rewind<'a> {
         Ok(self.earlier.entry(path.to_owned()).or_insert(NOTHING))
     }
 
-    /// The inner error is a path that is not as the step left it, and how it differs.
-    fn take_back<'s>(&mut self, step: &'s Step) -> io::Result<Result<(), (&'s Path, String)>> {
+    fn take_back<'s>(&mut self, step: &'s Step) -> io::Result<Result<(), Mismatch<'s>>> {
         let (deadline, others, path) = (self.deadline, self.others, step.path());
-        let differs = |why: &str| Ok(Err((path, why.to_owned())));
+        let differs = |place: &str| Ok(Err(Mismatch { path, what: "has changed", place: place.to_owned() }));
+        let a_file = || PathState::file(&[]);
         match step {
             Step::Set { before, after, delta, reversal, sets_access, .. } => {
                 let (now, mut wanted) = (self.at(path)?, before.clone());
@@ -118,9 +122,10 @@ impl<'a> Rewind<'a> {
                     return Ok(Ok(()));
                 }
                 // Somebody has taken this step back already.
-                if now.state.is_like(before) && others != OthersChanges::Refuse {
+                if now.state.is_like(before) && (others != OthersChanges::Refuse || step.is_on_folder()) {
                     return Ok(Ok(()));
                 }
+                let mismatch = Mismatch::of(path, &now.state, after);
                 let why = match now.state.content_mut().filter(|_| step.is_edit() && others != OthersChanges::Refuse) {
                     Some(content) => merge(content, reversal.as_deref(), deadline)?,
                     None => Some(String::new()),
@@ -128,22 +133,24 @@ impl<'a> Rewind<'a> {
                 if why.is_some() && delta.is_none() {
                     (now.state, now.now_at) = (wanted, now.now_at.take().filter(|_| step.is_edit()));
                 }
-                why.map_or(Ok(Ok(())), |why| differs(&why))
+                Ok(why.map_or(Ok(()), |place| Err(Mismatch { place, ..mismatch })))
             }
             Step::Move { to, digest, .. } => {
                 let moved = self.at(to)?.state.clone();
                 let has_changed = digest.is_some() && moved.content().map(|it| &it.digest) != digest.as_ref();
                 if matches!(moved, PathState::Missing) || has_changed && others == OthersChanges::Refuse {
-                    return Ok(Err((to, String::new())));
+                    return Ok(Err(Mismatch::of(to, &moved, &a_file())));
                 }
-                if !matches!(self.at(path)?.state, PathState::Missing) {
-                    return differs("");
+                let in_its_place = &self.at(path)?.state;
+                if !matches!(in_its_place, PathState::Missing) {
+                    return Ok(Err(Mismatch::of(path, in_its_place, &PathState::Missing)));
                 }
                 self.move_tree(to, path).map(Ok)
             }
             Step::Append(tail) | Step::Truncate(tail) => {
                 let now = self.at(path)?;
-                let Some(content) = now.state.content_mut() else { return differs("") };
+                let mismatch = Mismatch::of(path, &now.state, &a_file());
+                let Some(content) = now.state.content_mut() else { return Ok(Err(mismatch)) };
                 let (bytes, text) = (content.bytes(deadline)?, tail.text.bytes(deadline)?);
                 let restored = match (step, tail.find_in(&bytes, &text)) {
                     (Step::Truncate(_), _) => [&bytes[..], &text].concat(),

@@ -1,6 +1,6 @@
 //! Undo is one more change, with a record's steps turned around. So it is all or nothing, and can be undone.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use base::error::{Error, Result, fail};
@@ -8,7 +8,7 @@ use base::error::{Error, Result, fail};
 use super::delta;
 use super::history::History;
 use super::path_state::PathState;
-use super::plan::{Plan, check_writable};
+use super::plan::Plan;
 use super::record::Record;
 use super::restore::{self, holds_more_than};
 use super::rewind::{OthersChanges, Rewind};
@@ -16,39 +16,64 @@ use super::step::{Moves, Step};
 use super::verify::first_mismatch;
 use crate::fs::paths::Resolver;
 
-pub fn load(history: &History, id: &str, resolver: &Resolver) -> Result<Option<Record>> {
-    let Some(file) = history.find(&resolver.workspace().display().to_string(), id) else { return Ok(None) };
-    let record =
-        Record::read(&file, false).map_err(|error| Error::io("read", format!("the record of {id}"), &error))?;
-    if !record.steps.iter().flat_map(Step::paths).all(|path| resolver.allows(path)) {
-        fail!(OutsideRoots, "Access denied: {id} changed files outside the allowed folders.");
-    }
-    Ok(Some(record))
+/// The records of `ids`, each `None` if the history does not have it.
+pub fn load(history: &History, ids: &[&str], resolver: &Resolver) -> Result<Vec<Option<Record>>> {
+    let files = history.find(&resolver.workspace().display().to_string(), ids);
+    let read = |id: &str, file: &PathBuf| {
+        let record =
+            Record::read(file, false).map_err(|error| Error::io("read", format!("the record of {id}"), &error))?;
+        if !record.steps.iter().flat_map(Step::paths).all(|path| resolver.allows(path)) {
+            fail!(OutsideRoots, "Access denied: {id} changed files outside the allowed folders.");
+        }
+        Ok(record)
+    };
+    ids.iter().map(|id| files.get(id).map(|file| read(id, file)).transpose()).collect()
 }
 
-/// Takes back `records`, which are newest first, as one change.
-pub fn plan(records: &[Record], others: OthersChanges, plan: &mut Plan) -> Result<()> {
-    if let ([only], OthersChanges::Refuse) = (records, others) {
-        return reverse(only, plan);
-    }
+/// The paths that keep an undo from being whole, each with why.
+pub type Blocked = BTreeMap<PathBuf, String>;
+
+/// Takes back `records`, which are newest first, as one change. If any path is blocked, it plans nothing, or with
+/// `leave_rest` the other paths.
+pub fn plan(records: &[Record], others: OthersChanges, leave_rest: bool, plan: &mut Plan) -> Result<Blocked> {
     records.iter().try_for_each(|record| check_places(record, plan))?;
-    let rewind = Rewind::through(records, others, plan.resolver, plan.deadline)?;
+    // Undoing a large copy removes more than the limit, and undo has no argument with which to insist.
     (plan.undoes, plan.force) = (records.iter().rev().map(|record| record.summary.clone()).collect(), true);
-    restore::plan(rewind.earlier, plan)
+    if let ([only], OthersChanges::Refuse) = (records, others) {
+        let reversed: Vec<Step> = only.steps.iter().rev().cloned().filter_map(Step::reversed).collect();
+        let is_writable = |step: &Step| !leave_rest || !step.is_edit() || plan.check_restorable(step.path()).is_ok();
+        if is_unchanged(only, &reversed, plan)? && reversed.iter().all(is_writable) {
+            return reverse(only, reversed, plan).map(|()| Blocked::new());
+        }
+    }
+    // A path that is left can block others, such as the one that it was moved from.
+    let mut left = Blocked::new();
+    loop {
+        let Rewind { earlier, mut blocked, .. } = Rewind::through(records, others, &left, plan.deadline)?;
+        if leave_rest {
+            let edited = records.iter().flat_map(|record| &record.steps).filter(|step| step.is_edit()).map(Step::path);
+            let read_only = edited.filter(|path| !left.contains_key(*path) && plan.check_restorable(path).is_err());
+            blocked.extend(read_only.map(|path| (path.to_owned(), "is read-only".to_owned())));
+        }
+        if blocked.is_empty() {
+            plan.is_partial_undo = !left.is_empty();
+            return restore::plan(earlier, plan).map(|()| left);
+        }
+        left.extend(blocked);
+        if !leave_rest {
+            return Ok(left);
+        }
+    }
 }
 
 /// One change is undone by its own steps, so a large folder goes back by one rename.
-fn reverse(record: &Record, plan: &mut Plan) -> Result<()> {
-    let steps: Vec<Step> = record.steps.iter().rev().cloned().filter_map(Step::reversed).collect();
-    check_unchanged(record, &steps, plan)?;
-    // Undoing a large copy removes more than the limit, and undo has no argument with which to insist.
-    (plan.undoes, plan.force) = (vec![record.summary.clone()], true);
+fn reverse(record: &Record, steps: Vec<Step>, plan: &mut Plan) -> Result<()> {
     let moves = Moves::of(&steps);
     let (mut gone, mut made) = (HashSet::<PathBuf>::new(), HashSet::<PathBuf>::new());
     for (index, mut step) in steps.into_iter().enumerate() {
         let origin = moves.origin(index, step.path());
         if step.is_edit() {
-            check_writable(&origin, &plan.resolver.show(&origin))?;
+            plan.check_restorable(&origin)?;
         }
         load_contents(&mut step, &origin, plan).map_err(|error| Error::io("undo", &record.summary.id, &error))?;
         let (removes, makes) = match &step {
@@ -60,7 +85,9 @@ fn reverse(record: &Record, plan: &mut Plan) -> Result<()> {
             _ => (None, None),
         };
         gone.extend(removes.cloned());
-        if let Some(folder) = makes.and_then(|path| path.parent()).filter(|folder| !made.contains(*folder)) {
+        if let Some(folder) =
+            makes.and_then(|path| path.parent()).filter(|folder| !folder.ancestors().any(|above| made.contains(above)))
+        {
             plan.make_folder(folder)?;
         }
         made.extend(makes.cloned());
@@ -70,7 +97,7 @@ fn reverse(record: &Record, plan: &mut Plan) -> Result<()> {
 }
 
 /// Checks that the record's paths still lead where they did.
-pub fn check_places(record: &Record, plan: &Plan) -> Result<()> {
+fn check_places(record: &Record, plan: &Plan) -> Result<()> {
     let (id, resolver) = (&record.summary.id, plan.resolver);
     let workspace = Path::new(&record.summary.workspace);
     if !workspace.exists() && record.steps.iter().flat_map(Step::paths).any(|path| path.starts_with(workspace)) {
@@ -90,21 +117,18 @@ pub fn check_places(record: &Record, plan: &Plan) -> Result<()> {
     Ok(())
 }
 
-fn check_unchanged(record: &Record, reversed: &[Step], plan: &Plan) -> Result<()> {
-    check_places(record, plan)?;
-    let (id, resolver) = (&record.summary.id, plan.resolver);
+/// Whether the files are as the change left them.
+fn is_unchanged(record: &Record, reversed: &[Step], plan: &Plan) -> Result<bool> {
+    let id = &record.summary.id;
     let failed = |error| Error::io("undo", id, &error);
-    let Some(path) = first_mismatch(reversed, plan.deadline).map_err(failed)? else { return Ok(()) };
+    if first_mismatch(reversed, plan.deadline).map_err(failed)?.is_none() {
+        return Ok(true);
+    }
     let has_grown = |step: &Step| matches!(step, Step::Append(tail) if !tail.is_absent().unwrap_or(false));
     if first_mismatch(&record.steps, plan.deadline).map_err(failed)?.is_none() && !record.steps.iter().any(has_grown) {
         fail!(Conflict, "{id} is already undone: its files are as they were before it.");
     }
-    let shown = resolver.show(&path);
-    fail!(
-        Conflict,
-        "{shown} has changed since {id}, so nothing was undone. Undo the later changes first, or pass merge to keep \
-        what has changed elsewhere in it."
-    )
+    Ok(false)
 }
 
 /// A record holds only what was there before its change. What the undo replaces is read from `origin`.

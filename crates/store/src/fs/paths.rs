@@ -37,7 +37,7 @@ impl fmt::Display for Resolved {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Resolver {
     workspace: PathBuf,
     roots: Vec<PathBuf>,

@@ -15,7 +15,7 @@ pub struct ChangeStamp {
     pub inode: u64,
     pub length: u64,
     /// The time that no ordinary program can set, in nanoseconds since 1970.
-    changed: u64,
+    pub changed: u64,
     pub has_other_names: bool,
 }
 
@@ -96,6 +96,11 @@ impl FolderEntry {
     pub fn stamp(&self) -> Option<ChangeStamp> {
         system::stamp_from(&self.details)
     }
+
+    /// Links are not followed. `folder` is the one that was listed.
+    pub fn metadata(&self, folder: &Path) -> io::Result<Metadata> {
+        system::metadata_from(&self.details).unwrap_or_else(|| folder.join(&self.name).symlink_metadata())
+    }
 }
 
 pub fn entries(folder: &Path) -> io::Result<Vec<FolderEntry>> {
@@ -135,6 +140,10 @@ mod system {
     /// This looks the name up in its open folder, which is far quicker than by its whole path.
     pub fn stamp_from(details: &Details) -> Option<ChangeStamp> {
         stamp_in(&details.metadata().ok()?)
+    }
+
+    pub fn metadata_from(details: &Details) -> Option<io::Result<Metadata>> {
+        Some(details.metadata())
     }
 
     #[cfg(target_os = "macos")]
@@ -212,6 +221,10 @@ mod system {
 
     pub fn stamp_from(details: &Details) -> Option<ChangeStamp> {
         *details
+    }
+
+    pub fn metadata_from(_: &Details) -> Option<io::Result<Metadata>> {
+        None
     }
 
     /// The standard library's listing has no change times.

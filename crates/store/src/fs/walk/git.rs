@@ -7,9 +7,9 @@ use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use parking_lot::Mutex;
-use xxhash_rust::xxh3::Xxh3;
 
 use super::git_config;
+use super::git_index::TrackedFiles;
 use crate::fs::paths::with_slashes;
 use crate::fs::read::read_found;
 
@@ -23,9 +23,9 @@ pub fn is_git_directory(has: impl Fn(&str) -> bool) -> bool {
 pub struct Repository {
     pub top: PathBuf,
     /// `.git`, or where that file leads in a worktree or submodule.
-    git_folder: PathBuf,
+    pub git_folder: PathBuf,
     /// What a linked worktree shares with its main one.
-    common_folder: PathBuf,
+    pub common_folder: PathBuf,
     tracked: OnceLock<Arc<TrackedFiles>>,
 }
 
@@ -37,6 +37,11 @@ impl Repository {
         let common = read_found(&git_folder.join("commondir")).map(|common| git_folder.join(common.trim()));
         let common_folder = common.unwrap_or_else(|| git_folder.clone());
         Self { top: top.to_owned(), git_folder, common_folder, tracked: OnceLock::new() }
+    }
+
+    /// The nearest one at or above `path`.
+    pub fn around(path: &Path) -> Option<Self> {
+        path.ancestors().find(|above| above.join(".git").exists()).map(Self::at)
     }
 
     /// Whether it is a second copy of the files that `outer` has checked out.
@@ -69,11 +74,7 @@ impl Repository {
     pub fn tracks(&self, path: &Path, is_folder: bool) -> bool {
         let Ok(inside) = path.strip_prefix(&self.top) else { return false };
         let (tracked, name) = (self.tracked.get_or_init(|| self.read_index()), with_slashes(inside));
-        // A submodule is a folder that is listed as a file is.
-        tracked.first_from(&name) == Some(name.as_bytes()) || {
-            let prefix = format!("{name}/");
-            is_folder && tracked.first_from(&prefix).is_some_and(|first| first.starts_with(prefix.as_bytes()))
-        }
+        tracked.get(&name).is_some() || is_folder && tracked.has_any_in(&name)
     }
 
     pub fn index_file(&self) -> PathBuf {
@@ -90,7 +91,7 @@ impl Repository {
         self.read_index().digest
     }
 
-    fn read_index(&self) -> Arc<TrackedFiles> {
+    pub fn read_index(&self) -> Arc<TrackedFiles> {
         type Version = (PathBuf, u64, Option<SystemTime>);
         static CACHE: Mutex<Vec<(Version, Arc<TrackedFiles>)>> = Mutex::new(Vec::new());
         let file = self.index_file();
@@ -102,81 +103,17 @@ impl Repository {
         }
         let config = read_found(&self.common_folder.join("config")).unwrap_or_default();
         let is_sha256 = config.lines().any(|line| line.to_lowercase().contains("objectformat") && line.contains("256"));
-        let mut tracked = TrackedFiles::default();
+        let mut tracked = TrackedFiles::new(if is_sha256 { 32 } else { 20 });
         // A split index keeps most of its entries in a shared one.
         let others = fs::read_dir(&self.git_folder).into_iter().flatten().flatten();
         let shared = others.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"sharedindex."));
         for part in shared.map(|entry| entry.path()).chain([file.clone()]).filter(|part| part.is_file()) {
-            tracked.add_index(&fs::read(part).unwrap_or_default(), if is_sha256 { 32 } else { 20 });
+            tracked.add_index(&fs::read(part).unwrap_or_default());
         }
         cache.retain(|((known, ..), _)| *known != file);
         if cache.len() >= MAX_CACHED_INDEXES {
             cache.remove(0);
         }
         cache.push_mut((version, Arc::new(tracked.sorted()))).1.clone()
-    }
-}
-
-/// The paths in an index, in one buffer.
-#[derive(Default)]
-struct TrackedFiles {
-    names: Vec<u8>,
-    spans: Vec<(u32, u32)>,
-    digest: u64,
-}
-
-impl TrackedFiles {
-    /// Reads versions 2 to 4 of the index format. Of a damaged index it keeps what it could read.
-    fn add_index(&mut self, bytes: &[u8], hash_bytes: usize) -> Option<()> {
-        const STAT_BYTES: usize = 40;
-        const HAS_MORE_FLAGS: u8 = 0x40;
-        let number = |at: usize| Some(u32::from_be_bytes(bytes.get(at..at + 4)?.try_into().ok()?));
-        let (version, count) = (number(4).filter(|_| bytes.starts_with(b"DIRC"))?, number(8)?);
-        let (mut entry, mut name) = (12, Vec::new());
-        for _ in 0..count {
-            let flags = entry + STAT_BYTES + hash_bytes;
-            let mut at = flags + if bytes.get(flags)? & HAS_MORE_FLAGS == 0 { 2 } else { 4 };
-            // Version 4 says how much to take off the previous name, and then only what follows.
-            let dropped = if version >= 4 { read_varint(bytes, &mut at)? } else { name.len() };
-            name.truncate(name.len().checked_sub(dropped)?);
-            let end = at + memchr::memchr(0, bytes.get(at..)?)?;
-            name.extend_from_slice(&bytes[at..end]);
-            entry = if version >= 4 { end + 1 } else { entry + (end + 1 - entry).next_multiple_of(8) };
-            self.spans.push((self.names.len().try_into().ok()?, (self.names.len() + name.len()).try_into().ok()?));
-            self.names.extend_from_slice(&name);
-        }
-        Some(())
-    }
-
-    fn name(&self, (start, end): (u32, u32)) -> &[u8] {
-        &self.names[start as usize..end as usize]
-    }
-
-    fn sorted(mut self) -> Self {
-        let mut spans = std::mem::take(&mut self.spans);
-        spans.sort_by_key(|span| self.name(*span));
-        let mut hasher = Xxh3::new();
-        spans.iter().for_each(|span| hasher.update(self.name(*span)));
-        Self { spans, digest: hasher.digest(), ..self }
-    }
-
-    /// The first path that does not sort before `name`.
-    fn first_from(&self, name: &str) -> Option<&[u8]> {
-        let position = self.spans.partition_point(|span| self.name(*span) < name.as_bytes());
-        self.spans.get(position).map(|span| self.name(*span))
-    }
-}
-
-/// Git's offset encoding: seven bits a byte, and one more for each byte that continues.
-fn read_varint(bytes: &[u8], at: &mut usize) -> Option<usize> {
-    let mut value = 0_usize;
-    loop {
-        let byte = *bytes.get(*at)?;
-        *at += 1;
-        value = value.checked_add(usize::from(byte & 0x7f))?;
-        if byte & 0x80 == 0 {
-            return Some(value);
-        }
-        value = value.checked_add(1)?.checked_mul(128)?;
     }
 }

@@ -2,6 +2,8 @@
 
 pub mod git;
 mod git_config;
+pub mod git_head;
+pub mod git_index;
 pub mod rules;
 pub mod skipped;
 

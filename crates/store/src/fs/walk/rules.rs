@@ -80,6 +80,23 @@ pub struct Contents {
     pub rule_files: [bool; RULE_FILES.len()],
 }
 
+/// The rules for a folder's entries, for a caller that lists them itself.
+#[derive(Clone)]
+pub struct EntryRules(Arc<Rules>);
+
+impl EntryRules {
+    /// Whether a search meets the entry.
+    pub fn admits(&self, path: &Path, is_folder: bool) -> bool {
+        self.0.coverage_of(path, is_folder).is_some()
+    }
+
+    /// Those for the entries of a folder in this one, be it ignored or not.
+    pub fn inside(&self, path: &Path) -> Self {
+        let coverage = self.0.coverage_of(path, true).unwrap_or(Coverage::Tracked);
+        Folder { path: path.to_owned(), rules: self.0.with_coverage(coverage), is_named: false }.entry_rules()
+    }
+}
+
 pub enum Child {
     File(PathBuf),
     Folder(Folder),
@@ -251,6 +268,13 @@ impl Folder {
             digest,
             rule_files,
         })
+    }
+
+    pub fn entry_rules(&self) -> EntryRules {
+        EntryRules(
+            self.rules_inside(|name| self.path.join(name).symlink_metadata().is_ok())
+                .unwrap_or_else(|| self.rules.clone()),
+        )
     }
 
     /// A folder in this one, as a walk would meet it.
