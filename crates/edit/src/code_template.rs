@@ -222,14 +222,7 @@ fn render(
         }
         if found.is_operand && is_one_part(template) {
             let operand = Operand { match_index, variable: None };
-            // The grammars accept these without parentheses, and the compilers do not.
-            let (before, after) =
-                (&lines.text()[..found.span.start], lines.text()[found.span.end..].trim_start_matches(' '));
-            let is_due = has_outer(template, " ")
-                && (template.contains(" as ") && after.starts_with(['.', '<'])
-                    || ["||", "&&"].iter().any(|it| template.contains(it))
-                        && (after.starts_with("??") || before.trim_end().ends_with("??")));
-            new.close_operand(operand, 0, is_due || grouped.contains(&operand));
+            new.close_operand(operand, 0, grouped.contains(&operand));
         }
         // Two signs must not join into another, as `/` and `*` do.
         let junction: String =

@@ -42,6 +42,8 @@ pub struct SignatureSyntax {
     pub spreads_results: bool,
     /// The names through which a body reads all its arguments at once.
     pub whole_arguments: &'static [&'static str],
+    /// The methods that say with which arguments their class is made again.
+    pub rebuilders: &'static [&'static str],
     /// The words that make a parameter a field too.
     pub field_modifiers: &'static [&'static str],
     /// What starts an attribute that stands among the parameters, and is no part of one.
@@ -65,6 +67,7 @@ impl SignatureSyntax {
             spreads_results: false,
             whole_arguments: &[],
             field_modifiers: &[],
+            rebuilders: &[],
             attribute_start: None,
             is_class_of_instance: |_| false,
             allows_types: |_, _, _| true,

@@ -110,6 +110,8 @@ pub fn by_syntax(search: &Search, pattern: &str, template: &str) -> Result<Repla
                 "a call in it would be made more than once"
             } else if extends_optional_chain(found, &file.text, template) {
                 "what follows it would join an optional chain"
+            } else if found.enclosing_quote.is_some_and(|quote| template.contains(quote) && !pattern.contains(quote)) {
+                "it would have the quotes of the f-string around it"
             } else if found.is_whole_body && template.trim().is_empty() {
                 "it is the whole body of a statement"
             } else {
@@ -131,7 +133,17 @@ pub fn by_syntax(search: &Search, pattern: &str, template: &str) -> Result<Repla
                 found.span.start,
             ));
         }
-        replacement.add(count - harmful.len(), Rewrite::of_reading(&file.path, &file.text, splices)?);
+        let rewrite = Rewrite::of_reading(&file.path, &file.text, splices)?;
+        // The pattern's grammar takes more than the language's own parser does.
+        let errors =
+            |text: &str| search.index.outline(file.language, text, None, search.deadline).map(|it| it.errors.clone());
+        if let Ok(new) = errors(&rewrite.after.text)
+            && !new.is_empty()
+            && errors(&file.text).is_ok_and(|old| old.is_empty())
+        {
+            doubts.push(Doubt::new(Concern::SyntaxError, &file.path, &Lines::new(&rewrite.after.text), new[0].offset));
+        }
+        replacement.add(count - harmful.len(), rewrite);
         Ok(())
     })?;
     // A replacement that moves or drops arguments follows a new signature, which every call must then have.

@@ -18,6 +18,7 @@ fn title(concern: &Concern) -> String {
         Concern::NameInString => "These strings may be read as its name",
         Concern::Template => "These templates may use it",
         Concern::OtherLanguage => "These may name it from a config or another language",
+        Concern::LostDefault => "These may pass undefined for a default that is gone",
         Concern::SideEffects => "Arguments with side effects would change places here, or go",
         Concern::LibraryMember => {
             "A library or a framework may expect this as it is, as when it overrides a library's member"
@@ -32,6 +33,9 @@ fn title(concern: &Concern) -> String {
         Concern::ImportCycle => "This package would be loaded by a module that it imports",
         Concern::NewlyLoaded => "Importing the package would now load these, or what they import",
         Concern::LoadTimeSetup => "The moved code may rely on this, which stays behind",
+        Concern::NoLongerRun => {
+            "These run when the old file loads, and a user of the moved code would no longer load it"
+        }
         Concern::Registration => "These collect subclasses, and would miss it until its new module is imported",
         Concern::Implicit => "These may implement or call it without naming it",
         Concern::Unused => "Nothing would use these any more, which does not compile",

@@ -31,6 +31,8 @@ enum Root {
     },
     Module(PathBuf),
     Library,
+    /// A member that its type gets from a library.
+    Inherited,
     Unbound,
     Unknown,
 }
@@ -61,7 +63,7 @@ fn fault(old: &[Root], new: &[Root], is_bare: bool) -> Option<Concern> {
             let is_kept = |root: &Root| new.iter().any(|new| root.becomes(new));
             (!old.iter().filter(|root| root.is_ours()).all(is_kept)).then_some(Concern::ChangedMeaning)
         }
-        (false, true) => is_bare.then_some(Concern::ChangedMeaning),
+        (false, true) => (is_bare || old.contains(&Root::Inherited)).then_some(Concern::ChangedMeaning),
         (false, false) => (new.contains(&Root::Unbound) && !old.contains(&Root::Unbound)).then_some(Concern::LostName),
     }
 }
@@ -119,6 +121,8 @@ impl Comparison<'_> {
     fn roots(&self, is_old: bool, file: FileId, found: &Use) -> Vec<Root> {
         let side = if is_old { self.before } else { self.after };
         let path_of = |path: &Path| if is_old { self.after.vfs.moved(path) } else { path.to_owned() };
+        let has_new_name =
+            self.focus.renamed.as_ref().is_some_and(|(_, new)| side.file(file).text[found.span()] == *new);
         let root = |target: &Target| match target {
             Target::Declared(def, _) if matches!(side.role(*def), Role::Alias | Role::Namespace) => None,
             Target::Declared(def, _) => {
@@ -144,6 +148,11 @@ impl Comparison<'_> {
                     name,
                     role: side.role(*def),
                 })
+            }
+            Target::Undeclared { has_library_base: true, .. } | Target::Outside(Value::LibraryMethod(..))
+                if has_new_name =>
+            {
+                Some(Root::Inherited)
             }
             Target::Outside(Value::Path(_)) => Some(Root::Library),
             Target::Outside(module) => {

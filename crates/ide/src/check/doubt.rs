@@ -20,6 +20,8 @@ pub enum Concern {
     Template,
     /// It is code in a language that can reach the symbol, or a config that may name it.
     OtherLanguage,
+    /// The argument may ask for a default that the parameter no longer has.
+    LostDefault,
     /// Arguments with side effects would change places, or go.
     SideEffects,
     LibraryMember,
@@ -40,6 +42,8 @@ pub enum Concern {
     NewlyLoaded,
     /// The moved code may rely on this having run.
     LoadTimeSetup,
+    /// It runs when its module loads, and a user of the moved code would no longer load that.
+    NoLongerRun,
     /// It collects subclasses, and would miss one whose module is not loaded.
     Registration,
     /// It implements the function without declaring it, or calls it without saying so.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use lsp::diagnostics::{Caused, Problem, Revision};
 use lsp::pool::Need;
+use project::paths::import_word;
 use semantics::analyzer::Analyzer;
 use semantics::value::FileId;
 use store::commit::workspace_edit::{Rewrite, WorkspaceEdit};
@@ -43,7 +44,15 @@ pub fn trial(
             |path: &&Path| server.pulls() && server.row.serves(path) && revisions.iter().all(|it| it.path != *path);
         let others: BTreeSet<_> =
             hits.iter().flat_map(|hits| hits.iter()).map(|hit| hit.path.real()).filter(is_other).collect();
-        let caused = server.caused(&revisions, &Vec::from_iter(others), &deadline.within(time));
+        let mut caused = server.caused(&revisions, &Vec::from_iter(others), &deadline.within(time));
+        // Some servers look for a module on the disk only. The resolver has checked those imports.
+        for new in revisions.iter().filter(|it| it.before.is_none()).map(|it| import_word(it.path)) {
+            let names_it =
+                |text: &str| text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == new);
+            caused
+                .problems
+                .retain(|it| !(names_it(&it.code) && names_it(&it.message) && it.message.contains("resolve")));
+        }
         server.drop_overlays();
         Ok(caused)
     })

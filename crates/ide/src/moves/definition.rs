@@ -66,6 +66,7 @@ pub fn move_definitions(analyzer: &Analyzer, from: &Resolved, names: &[String], 
         from: from.real(),
         to: to.real(),
         is_type: is_only_a_type(file, name),
+        is_starred: source.syntax.is_starred(file, name),
     };
     let mut mover = Mover {
         analyzer,
@@ -97,6 +98,7 @@ pub fn move_definitions(analyzer: &Analyzer, from: &Resolved, names: &[String], 
     mover.drop_unused_imports();
     mover.check_wider_cycles()?;
     mover.note_wider_loading();
+    mover.note_lost_loading();
     mover.note_doubts()?;
     mover.write_destination()?;
     let mut draft = mover.finish_source()?;

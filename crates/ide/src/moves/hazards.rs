@@ -1,7 +1,6 @@
 //! What a definition's move could break while the program runs, though it compiles.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use base::error::Result;
 use base::text::reply::listed;
@@ -11,11 +10,10 @@ use semantics::value::{FileId, Value};
 use syntax::names::constructs::{Mark, StatementKind};
 
 use super::carried::set_up_elsewhere;
-use super::cycles::{MAX_MODULES, closing_edge, loaded_from};
+use super::cycles::{closing_edge, loaded_from};
 use super::mover::{Mover, refusal};
 use super::needs::{Need, needs};
-use crate::check::doubt::{Concern, Doubt};
-use crate::importers::possible_importers;
+use crate::check::doubt::Concern;
 use crate::moves::import_edits::ImportEdits;
 use syntax::names::constructs::Statement;
 
@@ -103,40 +101,6 @@ impl Mover<'_> {
             }
         }
         Ok(())
-    }
-
-    /// A module that a package's entry leaves unloaded may be slow, or need a platform or a library that is not there.
-    pub(super) fn note_wider_loading(&mut self) {
-        let (analyzer, to, syntax) = (self.analyzer, self.to.real(), self.source.syntax);
-        let users =
-            possible_importers(analyzer, self.from).into_iter().map(|id| analyzer.file(id).path.real().to_owned());
-        let importers = users.filter(|it| syntax.is_entry(analyzer, it));
-        let entries: BTreeSet<_> = importers.chain(syntax.loaded_on_the_way(Path::new(""), to)).collect();
-        let brings_library = self.brought.iter().any(|import| {
-            let is_there = |edits: &ImportEdits| {
-                edits
-                    .items()
-                    .iter()
-                    .any(|(statement, index, _)| edits.specifier(*statement, *index) == import.specifier)
-            };
-            !import.item.is_type
-                && !import.specifier.starts_with('.')
-                && !self.destination.as_ref().is_some_and(is_there)
-        });
-        for entry in entries.iter().filter(|entry| ![self.from, to].contains(&entry.as_path())) {
-            let before = loaded_from(analyzer, entry, &[], &[]);
-            let after = loaded_from(analyzer, entry, &self.new_edges, &self.dropped_edges);
-            let mut added: Vec<_> = after
-                .difference(&before)
-                .map(PathBuf::as_path)
-                .filter(|module| module.is_file() && before.len() < MAX_MODULES)
-                .collect();
-            added.retain(|module| analyzer.load(module).is_some_and(|id| !analyzer.names(id).specifiers.is_empty()));
-            added.extend((brings_library && after.contains(to) && !before.contains(self.from)).then_some(self.from));
-            self.draft
-                .doubts
-                .extend(added.into_iter().map(|module| Doubt::of_file(Concern::NewlyLoaded, analyzer.show(module))));
-        }
     }
 
     /// Refuses to part a definition from the statements that change it, or from a variable that others change.

@@ -7,6 +7,7 @@ mod destination;
 pub mod file;
 mod hazards;
 pub(crate) mod import_edits;
+mod loading;
 pub(crate) mod mover;
 mod needs;
 mod path_mentions;

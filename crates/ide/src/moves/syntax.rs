@@ -58,6 +58,8 @@ pub struct Moved<'a> {
     pub to: &'a Path,
     /// It has no value, so TypeScript may need `type` in its imports.
     pub is_type: bool,
+    /// A star import of its old file takes it.
+    pub is_starred: bool,
 }
 
 pub trait ModuleSyntax: Sync {
@@ -65,6 +67,11 @@ pub trait ModuleSyntax: Sync {
 
     /// One statement for `first`, or for all the `listed` names of its kind.
     fn statement(&self, style: Style, first: &Import, listed: &str) -> String;
+
+    /// Whether a star import of the file takes this name.
+    fn is_starred(&self, _: &File, _name: &str) -> bool {
+        true
+    }
 
     /// What stands in a block whose last statement has gone.
     fn empty_statement(&self) -> &'static str {

@@ -78,7 +78,7 @@ impl<'a> ImportEdits<'a> {
                     self.remove(statement, index);
                     self.add(Some(statement), Import { specifier, ..self.import_of(statement, index) });
                 }
-                (ImportForm::Star, _) if is_destination => {}
+                (ImportForm::Star, _) if is_destination || !moved.is_starred => {}
                 (ImportForm::Star, Some(specifier)) => {
                     let has_star_of_new = self.items().iter().any(|(other, at, it)| {
                         *other < statement

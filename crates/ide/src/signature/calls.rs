@@ -140,6 +140,11 @@ impl CallSite<'_> {
                 }
                 _ => (Some(old_default.cloned().ok_or_else(|| Obstacle::NoValue(new.slot.name.clone()))?), None),
             };
+            // `undefined` asks for the default, which is gone.
+            let loses_default = syntax.placeholder.is_some() && old_default.is_some() && new.slot.default.is_none();
+            if loses_default && !self.is_vouched && argument.is_some_and(|it| !file.names.is_constant(it)) {
+                return Err(Obstacle::Doubt(Concern::LostDefault));
+            }
             let was_keyword = argument.is_some_and(|it| it.kind != ArgumentKind::Positional);
             by_keyword |= has_keywords && !needs_position && value.is_some() && (was_keyword || !skipped.is_empty());
             let rest = if value.is_none() { given_to(new) } else { &[] };

@@ -7,7 +7,7 @@ use semantics::analyzer::Analyzer;
 use semantics::files::File;
 use semantics::value::{Def, FileId, Sought, Value};
 use syntax::names::constructs::{Call, Mark};
-use syntax::names::model::{ANY, Expr};
+use syntax::names::model::{ANY, Expr, Role};
 
 use super::parameters::Signature;
 use crate::check::doubt::Concern;
@@ -73,6 +73,15 @@ pub fn constructions<'c>(
             .filter(|it| !classes.contains(it) && !analyzer.inherits(class, *it));
         for own in mixins.flat_map(|it| analyzer.own_constructors(it)) {
             draft.doubt(Concern::Implicit, analyzer.file(own.file), analyzer.declaration(own).start as usize);
+        }
+    }
+    for method in classes
+        .iter()
+        .filter(|&&it| reaches(it) && !signature.only_adds_options())
+        .flat_map(|&it| analyzer.inside(it, Role::Function))
+    {
+        if syntax.rebuilders.contains(&analyzer.name_of(method)) {
+            draft.doubt(Concern::Implicit, analyzer.file(method.file), analyzer.declaration(method).start as usize);
         }
     }
     let mut files: BTreeSet<_> = classes.iter().map(|class| class.file).collect();

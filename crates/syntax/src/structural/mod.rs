@@ -70,6 +70,8 @@ pub struct CodeMatch {
     pub is_operand: bool,
     /// It starts an arrow's body, where a brace would open a block.
     pub follows_arrow: bool,
+    /// The quote of the f-string that it is in, which Python before 3.12 does not allow inside.
+    pub enclosing_quote: Option<char>,
     /// The statement that it is a part of. `None` if it is all of one, in a list of statements.
     pub statement: Option<Span>,
     /// The statements before and after that.
@@ -299,6 +301,11 @@ fn describe(attempt: &Attempt, node: Node, ancestors: &[Node], text: &str, langu
     CodeMatch {
         statement: statement.filter(|it| !it.has_error()).map(|it| it.byte_range()),
         neighbours: neighbours.filter(|it| !is_comment(*it) && !it.has_error()).map(|it| it.byte_range()).collect(),
+        enclosing_quote: ancestors
+            .iter()
+            .rfind(|it| language == Language::Python && it.kind() == "string")
+            .and_then(|string| string.child(0).filter(|start| start.byte_range().len() < 4))
+            .and_then(|start| text[start.byte_range()].chars().next_back()),
         follows_arrow: language.is_javascript() && text[..span.start].trim_end().ends_with("=>"),
         type_arguments: attempt.type_arguments.clone(),
         has_loose_comment: comments.iter().any(is_loose),
@@ -357,6 +364,23 @@ fn is_operation(kind: &str) -> bool {
     !holds_whole_parts.iter().any(|word| kind.contains(word))
 }
 
+/// Whether a compiler wants parentheses around an operand, though the grammar takes it without them.
+fn must_be_grouped(node: Node, text: &str, is_javascript: bool) -> bool {
+    let operator = |node: Node| node.child_by_field_name("operator").map_or("", |it| &text[it.byte_range()]);
+    let (own, outer) = (operator(node), node.parent().map_or("", operator));
+    let mixes_logic = [(own, outer), (outer, own)].iter().any(|pair| matches!(pair, ("??", "||" | "&&")));
+    let is_base_of_power = outer == "**"
+        && node.prev_sibling().is_none()
+        && matches!(node.kind(), "unary_expression" | "await_expression");
+    // What follows a cast would go on with its type.
+    let is_cast =
+        |node: &Node| matches!(node.kind(), "as_expression" | "satisfies_expression" | "type_cast_expression");
+    let ends_in_cast =
+        std::iter::successors(Some(node), |it| it.children(&mut it.walk()).last()).any(|it| is_cast(&it));
+    is_javascript && (mixes_logic || is_base_of_power)
+        || ends_in_cast && text[node.end_byte()..].trim_start_matches(' ').starts_with(['.', '[', '<'])
+}
+
 /// For each span, whether it is one node of the text, less the spaces and comments at its ends. `None` if the language has no patterns.
 pub(super) fn are_nodes(language: Language, text: &str, spans: &[Span]) -> Option<Vec<bool>> {
     let (grammar, code) = (language.spec().patterns.as_ref()?.grammar, code_in(language, text));
@@ -385,7 +409,12 @@ pub(super) fn are_nodes(language: Language, text: &str, spans: &[Span]) -> Optio
     let judge = |span: &Span| {
         let span = trimmed(span.clone());
         let found = root.named_descendant_for_byte_range(span.start, span.end.max(span.start));
-        found.is_some_and(|node| trimmed(node.byte_range()) == span && !node.has_error() && node.parent().is_some())
+        found.is_some_and(|node| {
+            trimmed(node.byte_range()) == span
+                && !node.has_error()
+                && node.parent().is_some()
+                && !must_be_grouped(node, &code, language.is_javascript())
+        })
     };
     Some(spans.iter().map(judge).collect())
 }

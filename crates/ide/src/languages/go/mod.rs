@@ -9,9 +9,10 @@ use project::paths::{file_name, folder_of};
 use project::vfs::Vfs;
 use semantics::analyzer::Analyzer;
 use semantics::files::File;
-use semantics::value::{Def, FileId};
+use semantics::hierarchy::type_def;
+use semantics::value::{Def, FileId, Value};
 use store::fs::paths::with_slashes;
-use syntax::names::model::Traits;
+use syntax::names::model::{Role, Traits};
 use syntax::names::rules::lists_word;
 
 use crate::check::doubt::{Concern, Doubt};
@@ -54,6 +55,23 @@ fn rename_examples(analyzer: &Analyzer, def: Def, new: &str, draft: &mut Draft) 
     }
 }
 
+/// One struct converts to another only while their fields have the same names.
+fn doubt_conversions(analyzer: &Analyzer, owner: Def, draft: &mut Draft) {
+    let is_it = |other: Def| other == owner || analyzer.inherits(other, owner);
+    for id in analyzer.load_containing(analyzer.name_of(owner), analyzer.family(owner.file)) {
+        for call in &analyzer.names(id).constructs.calls {
+            let ([Value::Type(to)], [argument]) = (&analyzer.values(id, call.callee)[..], &call.arguments[..]) else {
+                continue;
+            };
+            let has_fields = |def: Def| analyzer.inside(def, Role::Field).next().is_some();
+            let from = analyzer.values(id, argument.value).iter().find_map(type_def);
+            if from.is_some_and(|from| is_it(from) != is_it(*to) && has_fields(from) && has_fields(*to)) {
+                draft.doubt(Concern::ChangedMeaning, analyzer.file(id), call.name_end);
+            }
+        }
+    }
+}
+
 impl LanguageRefactoring for Go {
     fn misfit(&self, home: &File, file: &File, _: &Span, new: &str) -> Option<&'static str> {
         (!new.starts_with(char::is_uppercase) && package(home) != package(file))
@@ -61,6 +79,9 @@ impl LanguageRefactoring for Go {
     }
 
     fn finish_rename(&self, analyzer: &Analyzer, def: Def, new: &str, draft: &mut Draft) {
+        if let Some(owner) = analyzer.owner_of(def).filter(|_| analyzer.role(def) == Role::Field) {
+            doubt_conversions(analyzer, owner, draft);
+        }
         if !analyzer.is_local(def) && !analyzer.declaration(def).is(Traits::FOLDER_PRIVATE) {
             stored_names::keep(analyzer, def, new, draft);
             rename_examples(analyzer, def, new, draft);

@@ -7,7 +7,7 @@ use base::text::lines::indentation_before;
 use project::vfs::Vfs;
 use semantics::analyzer::Analyzer;
 use semantics::value::{Def, FileId, Value};
-use syntax::names::model::{Role, Traits};
+use syntax::names::model::{Role, ScopeKind, Traits};
 
 use crate::check::doubt::Concern;
 use crate::check::draft::Draft;
@@ -27,6 +27,15 @@ const STORED_NAMES: [(&str, &str); 3] = [
     ("kotlinx.serialization", "kotlinx.serialization.SerialName"),
 ];
 
+/// Java lets no local or lambda's parameter have the name of a local that is in scope, except inside a class.
+fn hides_local(analyzer: &Analyzer, inner: Def, outer: Def) -> bool {
+    let is_variable =
+        |def: Def| matches!(analyzer.role(def), Role::Variable | Role::Parameter) && analyzer.is_local(def);
+    let (names, own, other) = (analyzer.names(inner.file), analyzer.declaration(inner), analyzer.declaration(outer));
+    let mut scopes = names.lineage(own.scope).take_while(|&scope| names[scope].kind != ScopeKind::Type);
+    is_variable(inner) && is_variable(outer) && other.start < own.start && scopes.any(|scope| scope == other.scope)
+}
+
 impl LanguageRefactoring for Jvm {
     fn paths_named_after(&self, analyzer: &Analyzer, def: Def) -> Result<Vec<PathBuf>> {
         let (path, name) = (analyzer.file(def.file).path.real(), analyzer.name_of(def));
@@ -43,8 +52,13 @@ impl LanguageRefactoring for Jvm {
         Ok(Vec::from_iter(is_its_file.then(|| path.to_owned())))
     }
 
-    fn finish_rename(&self, analyzer: &Analyzer, def: Def, _: &str, draft: &mut Draft) {
+    fn finish_rename(&self, analyzer: &Analyzer, def: Def, new: &str, draft: &mut Draft) {
         let (file, declaration) = (analyzer.file(def.file), analyzer.declaration(def));
+        for rival in file.names.named(new).iter().map(|&id| Def { id, ..def }).filter(|_| !self.is_kotlin) {
+            if hides_local(analyzer, rival, def) || hides_local(analyzer, def, rival) {
+                draft.doubt(Concern::ChangedMeaning, file, analyzer.declaration(rival).start as usize);
+            }
+        }
         let (Some(owner), Role::Field, false) =
             (analyzer.owner_of(def), declaration.role, declaration.is(Traits::STATIC))
         else {

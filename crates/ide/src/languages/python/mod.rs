@@ -80,7 +80,10 @@ fn follow_dotted_name(analyzer: &Analyzer, from: &Path, to: &Path, draft: &mut D
                     draft.edit(&file.path, &file.text, [Splice { span: span.clone(), text: new.clone() }])
                 }
                 _ if is_imported
-                    || is_whole && ["import", "module", "APPS", "packages"].iter().any(|word| line.contains(word)) =>
+                    || is_whole
+                        && ["import", "module", "APPS", "packages", "getLogger"]
+                            .iter()
+                            .any(|word| line.contains(word)) =>
                 {
                     draft.doubts.push(file.doubt(Concern::OldPath, span.start))
                 }
@@ -203,6 +206,7 @@ impl LanguageRefactoring for Python {
     fn signatures(&self) -> Option<SignatureSyntax> {
         Some(SignatureSyntax {
             whole_arguments: &["locals"],
+            rebuilders: &["__reduce__", "__reduce_ex__", "__getnewargs__"],
             is_class_of_instance: |callee| {
                 callee.ends_with(".__class__") || callee.starts_with("type(") && callee.ends_with(')')
             },

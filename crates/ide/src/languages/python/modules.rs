@@ -12,7 +12,7 @@ use semantics::hierarchy::type_def;
 use semantics::strings::StringAt;
 use store::fs::paths::Resolved;
 use syntax::names::constructs::{ImportForm, ImportItem};
-use syntax::names::model::{Expr, Role};
+use syntax::names::model::{Expr, Role, Use};
 use syntax::names::rules::lists_word;
 use syntax::references::mentions;
 
@@ -108,6 +108,15 @@ impl ModuleSyntax for Modules {
 
     fn is_private(&self, _: &File, name: &str) -> bool {
         name.starts_with('_') && !name.ends_with("__")
+    }
+
+    fn is_starred(&self, file: &File, name: &str) -> bool {
+        let is_listed =
+            |found: &Use| file.text[found.span()] == *name && file.outline.literals.contains(found.start as usize);
+        match file.names.named("__all__").is_empty() {
+            true => !name.starts_with('_'),
+            false => file.names.uses.iter().any(is_listed),
+        }
     }
 
     fn tolerates_cycles(&self, _: Style) -> bool {

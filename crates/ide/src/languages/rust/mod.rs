@@ -8,9 +8,9 @@ use project::rust::{child_file, place_of};
 use project::vfs::Vfs;
 use semantics::analyzer::Analyzer;
 use semantics::files::File;
-use semantics::value::{Def, FileId};
+use semantics::value::{Def, FileId, Sought, defs_of};
 use syntax::names::model::{Expr, Role, ScopeKind};
-use syntax::names::rules::with_initial;
+use syntax::names::rules::{lists_word, with_initial};
 use syntax::references::mentions;
 
 use crate::check::doubt::Concern;
@@ -59,6 +59,27 @@ fn can_elide_lifetime(receiver: Option<&str>, types: &[&str], result: &str) -> b
         || own.map(lifetimes).sum::<usize>() == 1
 }
 
+/// The methods of std's traits that take `self` by value, and so are found before a type's own that takes `&self`.
+/// Each trait is known by the method that it requires.
+const BY_VALUE_METHODS: [(&str, &str); 3] = [
+    ("next", "count last step_by chain zip map for_each filter filter_map enumerate peekable skip_while take_while skip take scan
+        flat_map flatten fuse inspect collect partition fold reduce max min rev unzip copied cloned cycle sum product cmp eq ne lt le gt ge"),
+    ("cmp", "max min clamp"),
+    ("read", "bytes chain take"),
+];
+
+fn loses_to_trait(analyzer: &Analyzer, method: Def, new: &str) -> bool {
+    let Some(owner) = analyzer.owner_of(method).filter(|_| analyzer.role(method) == Role::Function) else {
+        return false;
+    };
+    let implements = |word| {
+        let found = analyzer.members(&analyzer.own_instance(owner), Sought { word, ..analyzer.as_sought(method) });
+        defs_of(&found).any(|def| analyzer.may_override_library(def))
+    };
+    matches!(new, "into" | "try_into")
+        || BY_VALUE_METHODS.iter().any(|(name, methods)| lists_word(methods, new) && implements(name))
+}
+
 impl LanguageRefactoring for Rust {
     fn identifier_of<'n>(&self, name: &'n str) -> &'n str {
         name.strip_prefix("r#").unwrap_or(name)
@@ -82,8 +103,11 @@ impl LanguageRefactoring for Rust {
     }
 
     /// A field or a variant of a type that derives serde's traits keeps its stored name by `#[serde(rename)]`.
-    fn finish_rename(&self, analyzer: &Analyzer, def: Def, _: &str, draft: &mut Draft) {
+    fn finish_rename(&self, analyzer: &Analyzer, def: Def, new: &str, draft: &mut Draft) {
         let (file, name) = (analyzer.file(def.file), analyzer.name_of(def));
+        if loses_to_trait(analyzer, def, new) {
+            draft.doubt(Concern::ChangedMeaning, file, analyzer.declaration(def).start as usize);
+        }
         let is_stored =
             analyzer.scope_of(def).kind == ScopeKind::Type && matches!(analyzer.role(def), Role::Field | Role::Type);
         let (Some(symbol), Some(owner)) =
