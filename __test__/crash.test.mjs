@@ -11,7 +11,7 @@ const edits = (...names) => names.map((name) => block(name, 'old text', 'a new a
 const KILLED_ON_WINDOWS = 137
 const DELETE = ['delete_file', 'sub', '--recursive']
 
-/** Each is a command line. `earlier` is one that is run first, with no fault. */
+/** Each is a command line. `earlier` is one that is run first, with no fault. With a `stride`, only some steps are tried. */
 const CHANGES = {
   'an edit of many files': {
     words: ['edit_block', edits('a.txt', 'sub/b.txt', 'linked.txt') + block('new/deep/c.txt', null, 'c')],
@@ -24,6 +24,12 @@ const CHANGES = {
   'the undo of an append': { earlier: ['write_file', 'a.txt', 'more text\n', 'append'], words: ['undo_edit'] },
   'a recursive delete': { words: DELETE },
   'the undo of a recursive delete': { earlier: DELETE, words: ['undo_edit'] },
+  'the undo of a delete of many files': {
+    earlier: DELETE,
+    words: ['undo_edit'],
+    setUp: (cwd) => write(cwd, Object.fromEntries(Array.from({ length: 32 }, (_, i) => [`sub/${i}`, '']))),
+    stride: 7,
+  },
   'a copy of a folder': { words: ['move_file', 'sub', 'copy', '--copy'] },
   'a move over a file': { words: ['move_file', 'a.txt', 'sub/b.txt', '--overwrite'] },
   'a forced delete that cannot be undone': {
@@ -75,8 +81,7 @@ for (const [what, change] of Object.entries(CHANGES)) {
       const next = await start(t, { ...place, env: { ...place.env, XDG_CACHE_HOME: scratch() } })
       await next.ok('list_directory', { path: '.' })
       const outcomes = new Set()
-      for (let step = 1; ; step++) {
-        const { status, text, wasReached } = runWithFault(setUp(change, place.top), fault, step, change)
+      for (let step = 1; ; step += change.stride ?? 1) { const { status, text, wasReached } = runWithFault(setUp(change, place.top), fault, step, change)
         if (fault === 'fail' && status !== 0) assert.deepEqual(snapshot(place.cwd), allOld, `at once, step ${step}`)
         assert.doesNotMatch(await next.ok('list_directory', { path: '.' }), /damaged|left alone/, `step ${step}`)
         const state = snapshot(place.cwd)
@@ -120,3 +125,26 @@ test('every change is made on a disk that supports no sync', withFaults, () => {
     assert.equal(status, 0, text)
   }
 })
+
+for (const fault of ['fail', 'full', 'kill']) {
+  test(`a command's record is whole or absent: ${fault} at each step`, withFaults, () => {
+    const script = path.join(scratch({ 'do.js': "const fs = require('fs'); fs.writeFileSync('a.txt', 'new'); fs.rmSync('sub/b.txt')" }), 'do.js')
+    // The fault library must not count the command's own steps.
+    const words = ['execute_command', `node "${script}"`, '--json', '--env', 'FAULT_UNDER=nowhere']
+    const outcomes = new Set()
+    for (let step = 1, wasReached = true; wasReached; step++) {
+      const { top, cwd, env } = setUp({})
+      const [before, mark] = [snapshot(cwd), path.join(top, 'mark')]
+      const { status, stdout } = cli(cwd, words, { env: { ...env, ...faults(fault, step, env.HOME, mark) } })
+      const after = snapshot(cwd)
+      wasReached = fs.existsSync(mark)
+      if (fault !== 'kill') assert.deepEqual([status, 'sub/b.txt' in after], [0, false], `step ${step}`)
+      assert.equal(cli(cwd, ['undo_edit'], { env }).status, 0)
+      const isUndone = JSON.stringify(snapshot(cwd)) === JSON.stringify(before)
+      if (fault === 'kill' && !isUndone) assert.deepEqual(snapshot(cwd), after, `step ${step}`)
+      if (fault !== 'kill') assert.equal(/cannot be undone/.test(stdout), !isUndone, `step ${step}: ${stdout}`)
+      outcomes.add(isUndone)
+    }
+    assert.equal(outcomes.size, 2)
+  })
+}

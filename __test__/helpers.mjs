@@ -221,8 +221,21 @@ export function seeded(seed) {
   }
 }
 
-/** Everything under a folder, for comparing two states of it. */
-export function snapshot(folder) {
+export const git = (cwd, ...words) =>
+  execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...words], { cwd, env: environment(), encoding: 'utf8', stdio: 'pipe' })
+
+/** Makes a repository of a folder, with these `name=value` settings. */
+export function commitAll(cwd, settings = []) {
+  git(cwd, 'init', '-q')
+  for (const setting of settings) git(cwd, 'config', ...setting.split(/=(.*)/, 2))
+  // Git does not trust a file that is as new as its index.
+  for (const name of Object.keys(snapshot(cwd, /^\.git$/))) fs.lutimesSync(path.join(cwd, name), 1e9, 1e9)
+  git(cwd, 'add', '-A')
+  git(cwd, 'commit', '-qm', 'start')
+}
+
+/** Everything under a folder but the `skipped` names, for comparing two states of it. */
+export function snapshot(folder, skipped = /^$/) {
   const describe = (name) => {
     const file = path.join(folder, name)
     const stats = fs.lstatSync(file)
@@ -233,6 +246,7 @@ export function snapshot(folder) {
   const names = (inside) =>
     fs.readdirSync(path.join(folder, inside), { withFileTypes: true }).flatMap((entry) => {
       const name = path.posix.join(inside, entry.name)
+ if (skipped.test(entry.name)) return []
       return entry.isDirectory() ? [name, ...names(name)] : [name]
     })
   return Object.fromEntries(names('').map((name) => [name, describe(name)]))

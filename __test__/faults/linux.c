@@ -49,6 +49,7 @@ int fsync(int descriptor) {
   errno = ENOTSUP;
   return is_watched_descriptor(descriptor) && (strcmp(getenv("FAULT"), "share") == 0 || fails(0)) ? -1 : 0;
 }
+int syncfs(int descriptor) { return fsync(descriptor); }
 int fdatasync(int descriptor) { return fsync(descriptor); }
 int ftruncate64(int descriptor, off64_t length) { return is_watched_descriptor(descriptor) && fails(0) ? -1 : REAL(ftruncate64)(descriptor, length); }
 int rename(const char *from, const char *to) { return is_watched(from) && fails(0) ? -1 : REAL(rename)(from, to); }

@@ -48,6 +48,11 @@ pub fn exists(path: &Path) -> io::Result<bool> {
     Ok(metadata(path)?.is_some())
 }
 
+/// A link that has taken a folder's place could lead anywhere.
+pub fn is_behind_link(path: &Path) -> bool {
+    path.ancestors().skip(1).any(Path::is_symlink)
+}
+
 /// A file or folder and all under it, each folder before its contents. Links are not followed.
 pub fn tree(root: &Path) -> impl Iterator<Item = io::Result<(PathBuf, Metadata)>> {
     let mut waiting = vec![root.to_owned()];
@@ -87,9 +92,9 @@ impl PathState {
         }
     }
 
-    /// Like `at`, but `a` is missing where a disk that ignores case holds `A`.
+    /// Like `at`, but `a` is missing where a disk that ignores case holds `A`, and so is all behind a link.
     pub fn at_spelling(path: &Path, deadline: &Deadline) -> io::Result<Self> {
-        if is_stored_as(path) { Self::at(path, deadline) } else { Ok(Self::Missing) }
+        if !is_behind_link(path) && is_stored_as(path) { Self::at(path, deadline) } else { Ok(Self::Missing) }
     }
 
     pub fn content(&self) -> Option<&Content> {

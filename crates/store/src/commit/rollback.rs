@@ -11,7 +11,7 @@ use super::apply::{Reached, Transition, rename_without_replacing, respell, unloc
 use super::content::Storage;
 use super::hard_links::HardLinks;
 use super::journal::Journal;
-use super::path_state::{PathState, exists};
+use super::path_state::{self, PathState, exists};
 use super::record::Record;
 use super::step::{Moves, Step};
 use super::verify::{SizeAndTime, has_digest, is_respelling};
@@ -138,9 +138,8 @@ fn not_restored(record: &Record, has_begun: impl Fn(usize) -> bool) -> Vec<PathB
     originals.into_keys().collect()
 }
 
-/// A link that has since taken a folder's place could lead anywhere.
 fn is_behind_link(step: &Step) -> bool {
-    step.paths().any(|path| path.ancestors().skip(1).any(Path::is_symlink))
+    step.paths().any(path_state::is_behind_link)
 }
 
 /// False if it saw that someone else has been there since.

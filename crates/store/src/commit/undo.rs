@@ -7,11 +7,11 @@ use base::error::{Error, Result, fail};
 
 use super::delta;
 use super::history::History;
-use super::path_state::PathState;
+use super::path_state::{PathState, is_behind_link};
 use super::plan::Plan;
 use super::record::Record;
 use super::restore::{self, holds_more_than};
-use super::rewind::{OthersChanges, Rewind};
+use super::rewind::{Earlier, OthersChanges, Rewind};
 use super::step::{Moves, Step};
 use super::verify::first_mismatch;
 use crate::fs::paths::Resolver;
@@ -36,10 +36,12 @@ pub type Blocked = BTreeMap<PathBuf, String>;
 /// Takes back `records`, which are newest first, as one change. If any path is blocked, it plans nothing, or with
 /// `leave_rest` the other paths.
 pub fn plan(records: &[Record], others: OthersChanges, leave_rest: bool, plan: &mut Plan) -> Result<Blocked> {
-    records.iter().try_for_each(|record| check_places(record, plan))?;
+    records.iter().try_for_each(check_workspace)?;
     // Undoing a large copy removes more than the limit, and undo has no argument with which to insist.
     (plan.undoes, plan.force) = (records.iter().rev().map(|record| record.summary.clone()).collect(), true);
-    if let ([only], OthersChanges::Refuse) = (records, others) {
+    if let ([only], OthersChanges::Refuse) = (records, others)
+        && !only.steps.iter().flat_map(Step::paths).any(is_behind_link)
+    {
         let reversed: Vec<Step> = only.steps.iter().rev().cloned().filter_map(Step::reversed).collect();
         let is_writable = |step: &Step| !leave_rest || !step.is_edit() || plan.check_restorable(step.path()).is_ok();
         if is_unchanged(only, &reversed, plan)? && reversed.iter().all(is_writable) {
@@ -50,6 +52,7 @@ pub fn plan(records: &[Record], others: OthersChanges, leave_rest: bool, plan: &
     let mut left = Blocked::new();
     loop {
         let Rewind { earlier, mut blocked, .. } = Rewind::through(records, others, &left, plan.deadline)?;
+        blocked.extend(behind_links(&earlier));
         if leave_rest {
             let edited = records.iter().flat_map(|record| &record.steps).filter(|step| step.is_edit()).map(Step::path);
             let read_only = edited.filter(|path| !left.contains_key(*path) && plan.check_restorable(path).is_err());
@@ -59,8 +62,9 @@ pub fn plan(records: &[Record], others: OthersChanges, leave_rest: bool, plan: &
             plan.is_partial_undo = !left.is_empty();
             return restore::plan(earlier, plan).map(|()| left);
         }
+        let count = left.len();
         left.extend(blocked);
-        if !leave_rest {
+        if !leave_rest || left.len() == count {
             return Ok(left);
         }
     }
@@ -96,9 +100,18 @@ fn reverse(record: &Record, steps: Vec<Step>, plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-/// Checks that the record's paths still lead where they did.
-fn check_places(record: &Record, plan: &Plan) -> Result<()> {
-    let (id, resolver) = (&record.summary.id, plan.resolver);
+/// The paths that would come back behind a link, which has taken their folder's place and could lead anywhere.
+fn behind_links(earlier: &BTreeMap<PathBuf, Earlier>) -> Blocked {
+    let is_link = |path: &Path| {
+        earlier.get(path).map_or_else(|| path.is_symlink(), |it| matches!(it.state, PathState::Link { .. }))
+    };
+    let wanted = earlier.iter().filter(|(_, it)| !matches!(it.state, PathState::Missing));
+    let links = wanted.filter_map(|(path, _)| path.ancestors().skip(1).find(|above| is_link(above)));
+    links.map(|link| (link.to_owned(), "has been replaced by a link".to_owned())).collect()
+}
+
+fn check_workspace(record: &Record) -> Result<()> {
+    let id = &record.summary.id;
     let workspace = Path::new(&record.summary.workspace);
     if !workspace.exists() && record.steps.iter().flat_map(Step::paths).any(|path| path.starts_with(workspace)) {
         let gone = workspace.display();
@@ -107,13 +120,7 @@ fn check_places(record: &Record, plan: &Plan) -> Result<()> {
             "{id} was made in {gone}, which has been moved or removed, so nothing was undone. Move it back first."
         );
     }
-    for path in record.steps.iter().flat_map(Step::paths) {
-        // A folder on the way may have become a link since, and lead somewhere else.
-        if resolver.resolve_stored(path)?.real() != path && path.ancestors().skip(1).any(Path::is_symlink) {
-            let shown = resolver.show(path);
-            fail!(Conflict, "A folder above {shown} has been replaced by a link since {id}, so nothing was undone.");
-        }
-    }
+
     Ok(())
 }
 

@@ -89,11 +89,6 @@ impl Resolver {
         self.resolve_with(typed, false)
     }
 
-    /// A path from the journal.
-    pub fn resolve_stored(&self, path: &Path) -> Result<Resolved> {
-        self.admit(path, &path.to_string_lossy(), false)
-    }
-
     fn resolve_with(&self, typed: &str, follow_last_link: bool) -> Result<Resolved> {
         let resolved = self.admit(&self.absolute(typed)?, typed, follow_last_link)?;
         if let Some(drive) = resolved.real.ancestors().last().filter(|drive| cfg!(windows) && !drive.exists()) {
