@@ -66,9 +66,9 @@ export class Workspace {
   renameSymbol(input: RenameSymbolInput, options?: CallOptions): Promise<RenameSymbolResult>
   /** Add, remove or reorder a function's parameters, in its definition, its overrides and every call. For JavaScript, TypeScript, Python, Go, Rust and Java. */
   changeSignature(input: ChangeSignatureInput, options?: CallOptions): Promise<ChangeSignatureResult>
-  /** Undo a change made by any file tool, byte for byte: your latest, or the one with this id. An undo can be undone. */
+  /** Undo an edit or a command's changes to files, byte for byte: your latest, or this id's. An undo can be undone. */
   undoEdit(input?: UndoEditInput, options?: CallOptions): Promise<UndoEditResult>
-  /** List your changes to files with their undo ids, oldest first. With diff, review the whole task. */
+  /** List your edits and commands' changes with their undo ids, oldest first. With diff, review the whole task. */
   listChanges(input?: ListChangesInput, options?: CallOptions): Promise<ListChangesResult>
   /** Read a text file of any size or a range of its lines, an image, notebook, PDF, Office file or archive. For one definition, read_symbol is cheaper. */
   readFile(input: ReadFileInput, options?: CallOptions): Promise<ReadFileResult>
@@ -797,10 +797,12 @@ export function changeSignature(input: ChangeSignatureInput, options?: CallOptio
 
 export interface UndoEditInput {
   id?: string
-  /** An id: undo that change and all your later ones */
+  /** An id, or a time such as 1h: undo all from there on */
   back_to?: string
   /** Keep what others have changed elsewhere in the files */
   merge?: boolean
+  /** Undo the files that can be */
+  leave_rest?: boolean
 }
 
 export interface UndoEditResult extends Reply {
@@ -834,14 +836,18 @@ export interface UndoEditResult extends Reply {
     tool: string
     paths: string
     undone: boolean
+    /** The start of the command during which it was made */
+    command?: string
+    /** That command ran unwatched, so the change may be somebody else's, and only its own id undoes it */
+    unclaimed: boolean
   }>
 }
 
-/** Undo a change made by any file tool, byte for byte: your latest, or the one with this id. An undo can be undone. */
+/** Undo an edit or a command's changes to files, byte for byte: your latest, or this id's. An undo can be undone. */
 export function undoEdit(input?: UndoEditInput, options?: CallOptions): Promise<UndoEditResult>
 
 export interface ListChangesInput {
-  /** An id: anyone's changes in the workspace, from that one on */
+  /** An id, or a time such as 1h or a date: anyone's changes from then on */
   since?: string
   /** Add one net diff, and the definitions that changed */
   diff?: boolean
@@ -857,6 +863,10 @@ export interface ListChangesResult extends Reply {
     tool: string
     paths: string
     undone: boolean
+    /** The start of the command during which it was made */
+    command?: string
+    /** That command ran unwatched, so the change may be somebody else's, and only its own id undoes it */
+    unclaimed: boolean
   }>
   /** With diff: each file that ends up different */
   files: Array<{
@@ -875,7 +885,7 @@ export interface ListChangesResult extends Reply {
   remarks: Array<string>
 }
 
-/** List your changes to files with their undo ids, oldest first. With diff, review the whole task. */
+/** List your edits and commands' changes with their undo ids, oldest first. With diff, review the whole task. */
 export function listChanges(input?: ListChangesInput, options?: CallOptions): Promise<ListChangesResult>
 
 export interface ReadFileInput {
@@ -1196,6 +1206,10 @@ export interface ExecuteCommandResult extends Reply {
   output: string
   /** Whether `output` is all that was asked for */
   complete: boolean
+  /** Of what changed in the workspace while it ran */
+  undo_id?: string
+  /** Those changes, in words */
+  changes?: Array<string>
 }
 
 /** Run a shell command. Returns at its exit, when its output matches wait_for, or at timeout_ms, after which it goes on. Long output is cut to its head, tail and failures. For a dev server use wait_for; for a REPL or prompt, tty. */
@@ -1226,6 +1240,10 @@ export interface ReadOutputResult extends Reply {
   output: string
   /** Whether `output` is all that was asked for */
   complete: boolean
+  /** Of what changed in the workspace while it ran */
+  undo_id?: string
+  /** Those changes, in words */
+  changes?: Array<string>
 }
 
 /** Read what a command printed since the last read, or a full-screen program's screen. from_line or grep read its whole log again, after exit too. */
@@ -1255,6 +1273,10 @@ export interface SendInputResult extends Reply {
   output: string
   /** Whether `output` is all that was asked for */
   complete: boolean
+  /** Of what changed in the workspace while it ran */
+  undo_id?: string
+  /** Those changes, in words */
+  changes?: Array<string>
 }
 
 /** Type a line, or press keys, in a command started with tty. Returns its response once it settles. */
@@ -1276,6 +1298,10 @@ export interface ForceTerminateResult extends Reply {
   output: string
   /** Whether `output` is all that was asked for */
   complete: boolean
+  /** Of what changed in the workspace while it ran */
+  undo_id?: string
+  /** Those changes, in words */
+  changes?: Array<string>
 }
 
 /** Stop a command and everything that it started, politely and then by force. */

@@ -17,6 +17,8 @@ pub struct Listing {
     /// By name.
     pub entries: Vec<Entry>,
     pub scope: Arc<Scope>,
+    /// The folder's own, if it was settled when the folder was listed.
+    stamp: Option<ChangeStamp>,
     /// Those of its [`SCOPE_FILES`].
     scope_stamps: Vec<(usize, Option<ChangeStamp>)>,
 }
@@ -84,13 +86,21 @@ impl Tree {
     /// The folder as it is now. `None` if it is as it was, or cannot be read.
     pub fn list(&self, visit: &Visit) -> Option<Listing> {
         let (start, old) = (SystemTime::now(), self.folders.get(&visit.path));
+        let is_current = |old: &Listing| {
+            let entries = old.entries.iter().map(|it| (&*it.name, it.stamp.filter(|_| it.is_settled)));
+            old.stamp.is_some_and(|own| stamps::are_current(&visit.path, own, entries))
+        };
+        if !visit.judges_again && old.is_some_and(is_current) {
+            return None;
+        }
+        let stamp = ChangeStamp::of(&visit.path.symlink_metadata().ok()?).filter(|it| it.was_settled_at(start));
         let mut found = stamps::entries(&visit.path).ok()?;
         found.retain(|item| !is_own_temporary(&item.name));
         let unchanged =
             |item: &FolderEntry| old?.entry(&item.name).filter(|it| it.is_settled && it.stamp == item.stamp());
         let known: Vec<_> = found.iter().map(unchanged).collect();
         if !visit.judges_again
-            && old.is_some_and(|old| old.entries.len() == found.len())
+            && old.is_some_and(|old| old.entries.len() == found.len() && old.stamp == stamp)
             && known.iter().all(Option::is_some)
         {
             return None;
@@ -128,7 +138,7 @@ impl Tree {
         let mut entries: Vec<_> = found.iter().zip(known).filter_map(entry).collect();
         entries.sort_unstable_by(|one, other| one.name.cmp(&other.name));
         entries.shrink_to_fit();
-        Some(Listing { entries, scope, scope_stamps })
+        Some(Listing { entries, scope, stamp, scope_stamps })
     }
 
     /// The folder's old scope, unless what that was made from has changed.

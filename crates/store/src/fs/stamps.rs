@@ -1,6 +1,6 @@
 //! What tells that a file has changed without reading it, and the listing of a folder that gives it for each entry.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{File, Metadata};
 use std::io;
 use std::path::Path;
@@ -107,6 +107,11 @@ pub fn entries(folder: &Path) -> io::Result<Vec<FolderEntry>> {
     system::entries(folder)
 }
 
+/// Whether a folder and these entries of it all still have their stamps. On Unix that spares listing the folder.
+pub fn are_current<'a>(folder: &Path, own: ChangeStamp, entries: impl Iterator<Item = (&'a OsStr, Option<ChangeStamp>)>) -> bool {
+    system::are_current(folder, own, entries).unwrap_or(false)
+}
+
 /// Of the names and types, in any order.
 pub fn digest(entries: &[FolderEntry]) -> u64 {
     entries
@@ -117,6 +122,7 @@ pub fn digest(entries: &[FolderEntry]) -> u64 {
 
 #[cfg(unix)]
 mod system {
+    use std::os::fd::AsRawFd;
     use std::os::unix::fs::MetadataExt;
 
     use super::*;
@@ -144,6 +150,23 @@ mod system {
 
     pub fn metadata_from(details: &Details) -> Option<io::Result<Metadata>> {
         Some(details.metadata())
+    }
+
+    pub fn are_current<'a>(folder: &Path, own: ChangeStamp, mut entries: impl Iterator<Item = (&'a OsStr, Option<ChangeStamp>)>) -> Option<bool> {
+        let (folder, metadata) = crate::fs::read::open_now(folder).ok()?;
+        let mut terminated = vec![];
+        let is_current = |(name, stamp): (&OsStr, Option<ChangeStamp>)| {
+            terminated.clear();
+            terminated.extend(name.as_encoded_bytes().iter().chain(&[0]));
+            // SAFETY: zeroes are a valid `stat`, the descriptor is open, and the name is NUL-terminated.
+            let (is_filled, facts) = unsafe {
+                let mut facts: libc::stat = std::mem::zeroed();
+                (libc::fstatat(folder.as_raw_fd(), terminated.as_ptr().cast(), &raw mut facts, libc::AT_SYMLINK_NOFOLLOW) == 0, facts)
+            };
+            let changed = (facts.st_ctime as u64).wrapping_mul(1_000_000_000).wrapping_add(facts.st_ctime_nsec as u64);
+            is_filled && stamp.is_some_and(|it| (it.inode, it.length, it.changed) == (facts.st_ino, facts.st_size as u64, changed))
+        };
+        Some(stamp_in(&metadata)? == own && entries.all(is_current))
     }
 
     #[cfg(target_os = "macos")]
@@ -221,6 +244,11 @@ mod system {
 
     pub fn stamp_from(details: &Details) -> Option<ChangeStamp> {
         *details
+    }
+
+    /// A listing gives every stamp at once, and is the quicker way here.
+    pub fn are_current<'a>(_: &Path, _: ChangeStamp, _: impl Iterator<Item = (&'a OsStr, Option<ChangeStamp>)>) -> Option<bool> {
+        None
     }
 
     pub fn metadata_from(_: &Details) -> Option<io::Result<Metadata>> {
