@@ -46,7 +46,7 @@ export class Workspace {
   findReferences(input: FindReferencesInput, options?: CallOptions): Promise<FindReferencesResult>
   /** Search file contents, skipping ignored files. Returns path:line:text. For a definition prefer read_symbol, and for a name's uses find_references. */
   searchCode(input: SearchCodeInput, options?: CallOptions): Promise<SearchCodeResult>
-  /** Get type errors from the language server, with no build. By default for the files that you changed and those that import them. */
+  /** Get type errors from the language server, with no build. By default only those that your changes caused. */
   diagnostics(input?: DiagnosticsInput, options?: CallOptions): Promise<DiagnosticsResult>
   /** Find definitions without knowing their names, best first, the first few with source. Start a task with it. */
   findCode(input: FindCodeInput, options?: CallOptions): Promise<FindCodeResult>
@@ -84,7 +84,7 @@ export class Workspace {
   getFileInfo(input: GetFileInfoInput, options?: CallOptions): Promise<GetFileInfoResult>
   /** Move, rename or copy a file or folder, and mend its imports. It never overwrites unasked, and can be undone. */
   moveFile(input: MoveFileInput, options?: CallOptions): Promise<MoveFileResult>
-  /** Delete a file, link or folder. Unlike rm, undo_edit can bring it back. */
+  /** Delete a file, link or folder. undo_edit can bring it back. */
   deleteFile(input: DeleteFileInput, options?: CallOptions): Promise<DeleteFileResult>
   /** Find files and folders by name, skipping ignored ones. For their contents use search_code. */
   searchFiles(input: SearchFilesInput, options?: CallOptions): Promise<SearchFilesResult>
@@ -106,6 +106,8 @@ export class Workspace {
   blockCommand(input: BlockCommandInput, options?: CallOptions): Promise<BlockCommandResult>
   /** Take a command off the block list. Do so only when the user asks. */
   unblockCommand(input: UnblockCommandInput, options?: CallOptions): Promise<UnblockCommandResult>
+  /** Call it after editing: it gives the new type errors, runs only the tests that your changes reach, and reports the new failures. */
+  checkChanges(input?: CheckChangesInput, options?: CallOptions): Promise<CheckChangesResult>
   /** Show a desktop notification, to tell the user that long work is done or needs them. */
   osNotification(input: OsNotificationInput, options?: CallOptions): Promise<OsNotificationResult>
   /** Insert lines before a line. Lines count from 1. */
@@ -413,8 +415,10 @@ export interface SearchCodeResult extends Reply {
 export function searchCode(input: SearchCodeInput, options?: CallOptions): Promise<SearchCodeResult>
 
 export interface DiagnosticsInput {
-  /** Files, folders or globs */
+  /** Files, folders or globs: all their errors */
   paths?: Array<string>
+  /** Older errors too */
+  all?: boolean
 }
 
 export interface DiagnosticsResult extends Reply {
@@ -432,7 +436,7 @@ export interface DiagnosticsResult extends Reply {
   remarks: Array<string>
 }
 
-/** Get type errors from the language server, with no build. By default for the files that you changed and those that import them. */
+/** Get type errors from the language server, with no build. By default only those that your changes caused. */
 export function diagnostics(input?: DiagnosticsInput, options?: CallOptions): Promise<DiagnosticsResult>
 
 export interface FindCodeInput {
@@ -1150,7 +1154,7 @@ export interface DeleteFileResult extends Reply {
   }>
 }
 
-/** Delete a file, link or folder. Unlike rm, undo_edit can bring it back. */
+/** Delete a file, link or folder. undo_edit can bring it back. */
 export function deleteFile(input: DeleteFileInput, options?: CallOptions): Promise<DeleteFileResult>
 
 export interface SearchFilesInput {
@@ -1382,6 +1386,45 @@ export interface UnblockCommandResult extends Reply {
 
 /** Take a command off the block list. Do so only when the user asks. */
 export function unblockCommand(input: UnblockCommandInput, options?: CallOptions): Promise<UnblockCommandResult>
+
+export interface CheckChangesInput {
+  /** Only these files or folders, changed or not */
+  paths?: Array<string>
+  /** An undo id or a time: anyone's changes from then on */
+  since?: string
+  /** Run every test */
+  all?: boolean
+  /** Run the project's formatter first */
+  format?: boolean
+  dry_run?: boolean
+}
+
+export interface CheckChangesResult extends Reply {
+  /** Some test passed, none newly failed, the run is over, and there is no new type error */
+  ok: boolean
+  /** Of the command that runs the tests */
+  pid?: number
+  running: boolean
+  passed: number
+  /** Those that failed in the same way before the changes */
+  failed_before: number
+  /** One for each cause */
+  failures: Array<{
+    tests: Array<string>
+    message: string
+    /** The project's own, as path:line, the innermost first */
+    frames: Array<string>
+    /** At the first of them, as name = value */
+    locals: Array<string>
+  }>
+  /** The changed definitions that no test reaches */
+  unreached: Array<string>
+  /** The test files that were picked */
+  test_files: Array<string>
+}
+
+/** Call it after editing: it gives the new type errors, runs only the tests that your changes reach, and reports the new failures. */
+export function checkChanges(input?: CheckChangesInput, options?: CallOptions): Promise<CheckChangesResult>
 
 export interface OsNotificationInput {
   message: string

@@ -37,6 +37,7 @@ const { Workspace, functions } = require('./dist/api.js').createApi([
   'kill_process',
   'block_command',
   'unblock_command',
+  'check_changes',
   'os_notification',
   'insert_lines',
   'replace_lines',
@@ -101,6 +102,7 @@ exports.listProcesses = functions.listProcesses
 exports.killProcess = functions.killProcess
 exports.blockCommand = functions.blockCommand
 exports.unblockCommand = functions.unblockCommand
+exports.checkChanges = functions.checkChanges
 exports.osNotification = functions.osNotification
 exports.insertLines = functions.insertLines
 exports.replaceLines = functions.replaceLines

@@ -81,7 +81,8 @@ for (const [what, change] of Object.entries(CHANGES)) {
       const next = await start(t, { ...place, env: { ...place.env, XDG_CACHE_HOME: scratch() } })
       await next.ok('list_directory', { path: '.' })
       const outcomes = new Set()
-      for (let step = 1; ; step += change.stride ?? 1) { const { status, text, wasReached } = runWithFault(setUp(change, place.top), fault, step, change)
+      for (let step = 1; ; step += change.stride ?? 1) {
+        const { status, text, wasReached } = runWithFault(setUp(change, place.top), fault, step, change)
         if (fault === 'fail' && status !== 0) assert.deepEqual(snapshot(place.cwd), allOld, `at once, step ${step}`)
         assert.doesNotMatch(await next.ok('list_directory', { path: '.' }), /damaged|left alone/, `step ${step}`)
         const state = snapshot(place.cwd)
@@ -128,7 +129,10 @@ test('every change is made on a disk that supports no sync', withFaults, () => {
 
 for (const fault of ['fail', 'full', 'kill']) {
   test(`a command's record is whole or absent: ${fault} at each step`, withFaults, () => {
-    const script = path.join(scratch({ 'do.js': "const fs = require('fs'); fs.writeFileSync('a.txt', 'new'); fs.rmSync('sub/b.txt')" }), 'do.js')
+    const script = path.join(
+      scratch({ 'do.js': "const fs = require('fs'); fs.writeFileSync('a.txt', 'new'); fs.rmSync('sub/b.txt')" }),
+      'do.js',
+    )
     // The fault library must not count the command's own steps.
     const words = ['execute_command', `node "${script}"`, '--json', '--env', 'FAULT_UNDER=nowhere']
     const outcomes = new Set()

@@ -222,7 +222,12 @@ export function seeded(seed) {
 }
 
 export const git = (cwd, ...words) =>
-  execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...words], { cwd, env: environment(), encoding: 'utf8', stdio: 'pipe' })
+  execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...words], {
+    cwd,
+    env: environment(),
+    encoding: 'utf8',
+    stdio: 'pipe',
+  })
 
 /** Makes a repository of a folder, with these `name=value` settings. */
 export function commitAll(cwd, settings = []) {
@@ -246,7 +251,7 @@ export function snapshot(folder, skipped = /^$/) {
   const names = (inside) =>
     fs.readdirSync(path.join(folder, inside), { withFileTypes: true }).flatMap((entry) => {
       const name = path.posix.join(inside, entry.name)
- if (skipped.test(entry.name)) return []
+      if (skipped.test(entry.name)) return []
       return entry.isDirectory() ? [name, ...names(name)] : [name]
     })
   return Object.fromEntries(names('').map((name) => [name, describe(name)]))

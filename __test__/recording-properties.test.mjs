@@ -44,7 +44,13 @@ for (const [index, [where, { args, setUp }]] of Object.entries(SETTINGS).entries
           : await ok('write_file', { path: `edit ${round}.${turn}`, content: `${round}.${turn}`, mode: 'overwrite' })
         const context = `round ${round}: ${JSON.stringify(changes)}\n${reply}`
         if (JSON.stringify(treeOf(cwd)) === JSON.stringify(before)) assert.doesNotMatch(reply, /^--- /m, context)
-        else made.push({ before, after: treeOf(cwd), id: /Undo id/.test(reply) ? undoId(reply) : assert.fail(context), context })
+        else
+          made.push({
+            before,
+            after: treeOf(cwd),
+            id: /Undo id/.test(reply) ? undoId(reply) : assert.fail(context),
+            context,
+          })
         assert.doesNotMatch(reply, /cannot be undone/, context)
       }
       const theirs = write(cwd, { 'theirs.md': `round ${round}` })
@@ -55,7 +61,9 @@ for (const [index, [where, { args, setUp }]] of Object.entries(SETTINGS).entries
         assert.match(saved, new RegExp(`round ${round}$`), context)
       }
       if (made.length && random(2)) {
-        const redo = undoId((await ok('undo_edit', { back_to: made[0].id })).replace('Nothing changed', 'Undo id: none'))
+        const redo = undoId(
+          (await ok('undo_edit', { back_to: made[0].id })).replace('Nothing changed', 'Undo id: none'),
+        )
         assertTree(made[0].before, made[0])
         if (redo !== 'none') await ok('undo_edit', { id: redo })
         assertTree(made.at(-1).after, made[0])

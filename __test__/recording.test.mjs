@@ -3,7 +3,20 @@ import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
-import { cli, commitAll, eventually, git, needs, onUnix, pidOf, scratch, snapshot, startShell, undoId, write } from './helpers.mjs'
+import {
+  cli,
+  commitAll,
+  eventually,
+  git,
+  needs,
+  onUnix,
+  pidOf,
+  scratch,
+  snapshot,
+  startShell,
+  undoId,
+  write,
+} from './helpers.mjs'
 
 const FILES = { 'a.txt': 'a\n', 'b.txt': 'b\n', 'src/c.txt': 'c\n' }
 const remarks = (reply) => reply.split('\n').filter((line) => line.startsWith('--- '))
@@ -13,7 +26,9 @@ const node = (code) => `node "${path.join(scratch({ 'do.js': `const fs = require
 /** The same, once the test has called `go`. */
 function later(code) {
   const signal = path.join(scratch(), 'go')
-  const command = node(`console.log('ready'); const timer = setInterval(() => { if (fs.existsSync(${JSON.stringify(signal)})) { clearInterval(timer); ${code} } }, 10)`)
+  const command = node(
+    `console.log('ready'); const timer = setInterval(() => { if (fs.existsSync(${JSON.stringify(signal)})) { clearInterval(timer); ${code} } }, 10)`,
+  )
   return { command, go: () => fs.writeFileSync(signal, '') }
 }
 const FOREVER = 'setInterval(() => {}, 1000)'
@@ -21,13 +36,29 @@ const FOREVER = 'setInterval(() => {}, 1000)'
 test('a reply names what changed, and says nothing if nothing did', async (t) => {
   const { run, ok } = await startShell(t, { files: FILES })
   assert.deepEqual(remarks(await run(node(`fs.writeFileSync('a.txt', 'a\\n')`))), [])
-  const reply = await run(node(`fs.writeFileSync('a.txt', 'A'); fs.rmSync('b.txt'); fs.renameSync('src', 'lib'); fs.mkdirSync('new'); process.exit(3)`))
-  assert.deepEqual(remarks(reply), ['--- While it ran: edited a.txt; created new/; deleted b.txt; moved src → lib', `--- Undo id: ${undoId(reply)}.`])
-  assert.match(await ok('list_changes', { diff: true }), /execute_command `node [^]*=== a\.txt ===[^]*=== lib\/c\.txt \(moved from src\/c\.txt\)/)
+  const reply = await run(
+    node(
+      `fs.writeFileSync('a.txt', 'A'); fs.rmSync('b.txt'); fs.renameSync('src', 'lib'); fs.mkdirSync('new'); process.exit(3)`,
+    ),
+  )
+  assert.deepEqual(remarks(reply), [
+    '--- While it ran: edited a.txt; created new/; deleted b.txt; moved src → lib',
+    `--- Undo id: ${undoId(reply)}.`,
+  ])
+  assert.match(
+    await ok('list_changes', { diff: true }),
+    /execute_command `node [^]*=== a\.txt ===[^]*=== lib\/c\.txt \(moved from src\/c\.txt\)/,
+  )
 })
 
 test('dependency and build folders make no record, and small ignored files do', async (t) => {
-  const files = { '.gitignore': 'dist\n.env\nlocal\n*.o\n', '.env': 'KEY=1', 'local/notes': 'mine', 'dist/a.js': '1', 'node_modules/p/a.js': '1' }
+  const files = {
+    '.gitignore': 'dist\n.env\nlocal\n*.o\n',
+    '.env': 'KEY=1',
+    'local/notes': 'mine',
+    'dist/a.js': '1',
+    'node_modules/p/a.js': '1',
+  }
   const { run, ok, read } = await startShell(t, { files })
   const build = `for (const name of ['dist/a.js', 'node_modules/p/b.js', 'a.o']) fs.writeFileSync(name, '2'); fs.mkdirSync('__pycache__')`
   assert.deepEqual(remarks(await run(node(build))), [])
@@ -46,9 +77,17 @@ test('a moved folder takes its packages along, and back', async (t) => {
 })
 
 test('what could not be kept is named, unless the command names it and so has it kept', async (t) => {
-  const files = { '.gitignore': '*.db\n', 'one.db': Buffer.alloc(5 << 20), 'two.db': Buffer.alloc(5 << 20, 1), 'a.txt': 'a' }
+  const files = {
+    '.gitignore': '*.db\n',
+    'one.db': Buffer.alloc(5 << 20),
+    'two.db': Buffer.alloc(5 << 20, 1),
+    'a.txt': 'a',
+  }
   const { run, ok, read } = await startShell(t, { files })
-  assert.match(await run(node(`fs.rmSync('one.db'); fs.rmSync('a.txt')`)), /deleted a\.txt\n--- Changed, and cannot be undone \(too large to keep\): one\.db\n/)
+  assert.match(
+    await run(node(`fs.rmSync('one.db'); fs.rmSync('a.txt')`)),
+    /deleted a\.txt\n--- Changed, and cannot be undone \(too large to keep\): one\.db\n/,
+  )
   await ok('undo_edit', { id: undoId(await run('rm two.db')) })
   assert.equal(read('two.db').length, 5 << 20)
 })
@@ -60,24 +99,44 @@ test('a file in a large ignored folder is kept when a command names it', async (
   assert.equal(read('data/7'), '7')
 })
 
-test('a repository comes back after a command has deleted it with its .git', { skip: onUnix.skip || needs('git').skip }, async (t) => {
-  const cwd = scratch({ 'small/a.txt': 'a', 'large/b.txt': 'b', 'large/filler': Buffer.alloc(17 << 20) })
-  for (const name of ['small', 'large']) commitAll(path.join(cwd, name))
-  const { run, ok, read } = await startShell(t, { cwd })
-  assert.match(await run(node(`fs.rmSync('small', { recursive: true })`)), /cannot be undone \(git's own state\): small\/\.git\n/)
-  await ok('undo_edit')
-  await ok('undo_edit', { id: undoId(await run('rm -rf large')) })
-  assert.deepEqual([read('small/a.txt'), read('large/b.txt')], ['a', 'b'])
-})
+test(
+  'a repository comes back after a command has deleted it with its .git',
+  { skip: onUnix.skip || needs('git').skip },
+  async (t) => {
+    const cwd = scratch({ 'small/a.txt': 'a', 'large/b.txt': 'b', 'large/filler': Buffer.alloc(17 << 20) })
+    for (const name of ['small', 'large']) commitAll(path.join(cwd, name))
+    const { run, ok, read } = await startShell(t, { cwd })
+    assert.match(
+      await run(node(`fs.rmSync('small', { recursive: true })`)),
+      /cannot be undone \(git's own state\): small\/\.git\n/,
+    )
+    await ok('undo_edit')
+    await ok('undo_edit', { id: undoId(await run('rm -rf large')) })
+    assert.deepEqual([read('small/a.txt'), read('large/b.txt')], ['a', 'b'])
+  },
+)
 
 test('a blob that git no longer tracks is not relied on, and no filter runs', needs('git'), async (t) => {
-  const cwd = scratch({ 'a.txt': 'a', 'b.up': 'lower', '.gitattributes': '*.up filter=up\n', filler: Buffer.alloc(17 << 20) })
+  const cwd = scratch({
+    'a.txt': 'a',
+    'b.up': 'lower',
+    '.gitattributes': '*.up filter=up\n',
+    filler: Buffer.alloc(17 << 20),
+  })
   const marker = path.join(scratch(), 'ran')
-  const filter = node(`fs.writeFileSync(${JSON.stringify(marker)}, ''); process.stdout.write(fs.readFileSync(0, 'utf8').toUpperCase())`)
+  const filter = node(
+    `fs.writeFileSync(${JSON.stringify(marker)}, ''); process.stdout.write(fs.readFileSync(0, 'utf8').toUpperCase())`,
+  )
   commitAll(cwd, [`filter.up.clean=${filter.replaceAll('\\', '/')}`])
   const { run, ok, read } = await startShell(t, { cwd })
   await run(node(''))
-  for (const words of ['rm -q --cached a.txt', 'commit -q --amend -m again', 'reflog expire --expire=now --all', 'gc -q --prune=now']) git(cwd, ...words.split(' '))
+  for (const words of [
+    'rm -q --cached a.txt',
+    'commit -q --amend -m again',
+    'reflog expire --expire=now --all',
+    'gc -q --prune=now',
+  ])
+    git(cwd, ...words.split(' '))
   fs.rmSync(marker)
   await run(node(`fs.rmSync('a.txt'); fs.rmSync('b.up')`))
   await ok('undo_edit')
@@ -123,7 +182,9 @@ test('what a killed job may have done unwatched is undone only by its own id', a
   const pid = pidOf(await run(job.command, { timeout_ms: 50 }))
   job.go()
   await eventually(() => !fs.existsSync(at('b.txt')))
-  const [, id] = /it or somebody else deleted b\.txt\. Only undo_edit with id (\w+)/.exec(await ok('force_terminate', { pid }))
+  const [, id] = /it or somebody else deleted b\.txt\. Only undo_edit with id (\w+)/.exec(
+    await ok('force_terminate', { pid }),
+  )
   assert.match(await ok('undo_edit', { back_to: '1h' }), /Nothing of yours/)
   await ok('undo_edit', { id })
   assert.equal(read('b.txt'), 'b\n')
@@ -141,11 +202,21 @@ test('each line typed into a terminal is a change of its own', onUnix, async (t)
 test('commands that run together each get the files that they name', onUnix, async (t) => {
   const { run } = await startShell(t, { files: FILES })
   const replies = await Promise.all([run('rm a.txt; sleep 0.6'), run('sleep 0.2; rm b.txt')])
-  assert.deepEqual(replies.map((reply) => remarks(reply)[0]), ['--- While it ran: deleted a.txt', '--- While it ran: deleted b.txt'])
+  assert.deepEqual(
+    replies.map((reply) => remarks(reply)[0]),
+    ['--- While it ran: deleted a.txt', '--- While it ran: deleted b.txt'],
+  )
 })
 
 test('in a home folder, what the command points to is kept', onUnix, async (t) => {
-  const HOME = scratch({ 'Documents/My Tax/2024.txt': 'tax', 'Downloads/a.pdf': 'a', 'Downloads/b.jpg': 'b', 'code/app/x.js': 'x', '.zshrc': 'z', '.history': '' })
+  const HOME = scratch({
+    'Documents/My Tax/2024.txt': 'tax',
+    'Downloads/a.pdf': 'a',
+    'Downloads/b.jpg': 'b',
+    'code/app/x.js': 'x',
+    '.zshrc': 'z',
+    '.history': '',
+  })
   const { run, ok } = await startShell(t, { cwd: HOME, env: { HOME } })
   const tree = () => snapshot(HOME, /^\.(local|cache)$/)
   const before = tree()
@@ -154,6 +225,7 @@ test('in a home folder, what the command points to is kept', onUnix, async (t) =
     ['mkdir Papers && mv ~/Downloads/*.pdf Papers'],
     ['cd Downloads && for f in *; do rm "$f"; done'],
     ['echo more >> $HOME/.zshrc'],
+    ['rm {Downloads,Documents}/*.pdf'],
     [node(`fs.rmSync('x.js')`), 'code/app'],
   ]) {
     await ok('undo_edit', { id: undoId(await run(command, { cwd })) })
@@ -172,11 +244,18 @@ test('merge takes a command back out of a file that a person has changed since',
 
 test('each file that blocks an undo is named with its reason, and leave_rest undoes the others', async (t) => {
   const { run, ok, refused, read, cwd, path: at } = await startShell(t, { files: FILES })
-  const id = undoId(await run(node(`fs.rmSync('a.txt'); for (const name of ['b.txt', 'src/c.txt', 'd.txt']) fs.writeFileSync(name, 'new')`)))
+  const id = undoId(
+    await run(
+      node(`fs.rmSync('a.txt'); for (const name of ['b.txt', 'src/c.txt', 'd.txt']) fs.writeFileSync(name, 'new')`),
+    ),
+  )
   write(cwd, { 'a.txt': 'theirs' })
   fs.rmSync(at('b.txt'))
   const reasons = `a.txt has been made anew since ${id}, b.txt has been deleted or moved since ${id}`
-  assert.match(await refused('undo_edit'), new RegExp(`^${reasons}, so nothing was undone.\\n--- No recorded change did that`))
+  assert.match(
+    await refused('undo_edit'),
+    new RegExp(`^${reasons}, so nothing was undone.\\n--- No recorded change did that`),
+  )
   assert.match(await ok('undo_edit', { leave_rest: true }), new RegExp(`Left as they are: ${reasons}`))
   assert.deepEqual([read('a.txt'), read('src/c.txt'), fs.existsSync(at('d.txt'))], ['theirs', 'c\n', false])
 })
@@ -201,8 +280,11 @@ test('back_to takes an earlier connection whole, and a time spares a client that
 test('with no place for the history, the command still runs and says so', async (t) => {
   const state = path.join(scratch({ file: '' }), 'file')
   const { run, path: at } = await startShell(t, { files: FILES, env: { XDG_STATE_HOME: state } })
-  assert.match(await run(node(`fs.rmSync('a.txt'); fs.writeFileSync('new', '')`)), /cannot be undone[^]*a\.txt[^]*cannot be undone\. Cannot keep the undo journal/)
-  assert.equal(fs.existsSync(at('a.txt')), false)
+  assert.match(
+    await run(node(`fs.writeFileSync('a.txt', ''); fs.writeFileSync('new', '')`)),
+    /cannot be undone[^]*a\.txt[^]*cannot be undone\. Cannot keep the undo journal/,
+  )
+  assert.equal(fs.existsSync(at('new')), true)
 })
 
 test('the command line records too, unless that is switched off', () => {
@@ -212,3 +294,67 @@ test('the command line records too, unless that is switched off', () => {
   cli(cwd, ['undo_edit'], { env })
   assert.deepEqual(fs.readdirSync(cwd).sort(), ['a.txt', 'src'])
 })
+
+test('hard links that a command makes or writes through come back as they were', onUnix, async (t) => {
+  const { run, ok, cwd } = await startShell(t, { files: FILES })
+  const before = snapshot(cwd)
+  for (const command of [
+    'ln -f a.txt b.txt',
+    'ln a.txt z.txt; echo x >> a.txt',
+    'ln a.txt 0.txt; echo x >> a.txt',
+    'mkdir two; ln src/c.txt two; echo x >> two/c.txt',
+  ]) {
+    for (const how of [{}, { merge: true }]) {
+      await ok('undo_edit', { id: undoId(await run(command)), ...how })
+      assert.deepEqual(snapshot(cwd), before, command)
+    }
+  }
+  await run('ln a.txt z.txt')
+  await ok('undo_edit', { id: undoId(await run('echo x >> a.txt')) })
+  assert.equal(fs.readFileSync(path.join(cwd, 'z.txt'), 'utf8'), 'a\n')
+})
+
+test('undo never deletes the only copy of what was moved in', onUnix, async (t) => {
+  const outside = scratch({ 'one.txt': '1', 'two/a.txt': '2' })
+  const { run, ok, read, cwd } = await startShell(t, {
+    files: { ...FILES, '.gitignore': 'dist', 'dist/app.js': 'app' },
+  })
+  const before = snapshot(cwd)
+  await ok('undo_edit', { id: undoId(await run(`mv dist/app.js ${outside}/two .`)) })
+  assert.deepEqual(snapshot(cwd), before)
+  assert.ok(fs.existsSync(`${outside}/two/a.txt`))
+  const reply = await run(`from=${outside}; mv $from/one.txt . && rm a.txt`)
+  assert.match(reply, /cannot be undone \(moved in from a place that is not recorded\): one\.txt/)
+  assert.match(await ok('undo_edit'), /Not recorded, and so not undone: one\.txt/)
+  assert.deepEqual([read('one.txt'), read('a.txt')], ['1', 'a\n'])
+})
+
+test('undo leaves the archive of a file that could not be kept', async (t) => {
+  const { run, ok, read } = await startShell(t, {
+    files: { ...FILES, '.gitignore': '*.db', 'app.db': Buffer.alloc(5 << 20) },
+  })
+  await run(node(`fs.writeFileSync('app.gz', 'packed'); fs.rmSync('app.db'); fs.rmSync('a.txt')`))
+  assert.match(await ok('undo_edit'), /not undone: app\.db, app\.gz/)
+  assert.deepEqual([read('app.gz'), read('a.txt')], ['packed', 'a\n'])
+})
+
+test('a new folder that undo must keep is named', async (t) => {
+  const { run, ok } = await startShell(t, { files: FILES })
+  await run(node(`fs.mkdirSync('web/node_modules', { recursive: true }); fs.writeFileSync('web/a.js', '')`))
+  assert.match(await ok('undo_edit'), /changed: web.a\.js\.[^]*Kept, for what else is in there: web\//)
+})
+
+test(
+  'a worktree is recorded for the commands that enter it, and for no other',
+  { skip: onUnix.skip || needs('git').skip },
+  async (t) => {
+    const { run, ok, read, cwd } = await startShell(t, { files: FILES })
+    commitAll(cwd)
+    git(cwd, 'worktree', 'add', '-q', 'other')
+    for (const [command, folder] of [['rm other/a.txt'], [node(`fs.rmSync('a.txt')`), 'other']]) {
+      await ok('undo_edit', { id: undoId(await run(command, { cwd: folder })) })
+      assert.equal(read('other/a.txt'), 'a\n')
+    }
+    assert.deepEqual(remarks(await run(node(`fs.rmSync('other/b.txt')`))), [])
+  },
+)

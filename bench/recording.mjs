@@ -25,7 +25,9 @@ const print = (measure, value, unit = 'ms') => console.log(`${measure}: ${value.
 /** @type {(pid: number) => number} The files with no name that a process holds open. */
 function unnamedMb(pid) {
   const open = fs.readdirSync(`/proc/${pid}/fd`).map((number) => `/proc/${pid}/fd/${number}`)
-  const unnamed = open.flatMap((file) => fs.statSync(file, { throwIfNoEntry: false }) ?? []).filter((it) => it.isFile() && !it.nlink)
+  const unnamed = open
+    .flatMap((file) => fs.statSync(file, { throwIfNoEntry: false }) ?? [])
+    .filter((it) => it.isFile() && !it.nlink)
   return unnamed.reduce((sum, { size }) => sum + size, 0) / 2 ** 20
 }
 

@@ -86,7 +86,7 @@ export class Runtime {
       throw new UsageError(
         `--language-servers and MCP_FILES_LANGUAGE_SERVERS take auto or off, not '${languageServers}'.`,
       )
-    const programs = { reaper, parsers: parserCommands(), typescript: typescriptServer() }
+    const programs = { reaper, scripts: __dirname, parsers: parserCommands(), typescript: typescriptServer() }
     const settings = JSON.stringify({ ...options, ...programs, languageServers })
     this.#native = construct(() => new (addon().NativeWorkspace)(settings))
     this.toolbox = new Toolbox(selection ?? { tools: 'all,utils_debug', readOnly: options.readOnly }, () =>

@@ -42,14 +42,15 @@ export async function runTool(tool: ToolInfo, line: CommandLine): Promise<number
   const [settings, input] = [settingsFrom(line.flags), checkedInput(tool, line)]
   const wantsData = isOn(line.flags.json)
   const runsCommand = tool.name === 'execute_command'
+  const isCheck = tool.name === 'check_changes'
   const echoOutput = runsCommand && !wantsData && !input.detach
   const runtime = new Runtime({ ...settings.runtime, oneShot: true, echoOutput })
   try {
     if ('file' in tool) runtime.toolbox.adopt([tool as Plugin])
-    const options = { wantsData: wantsData || runsCommand, hasNoDeadline: true, signal: interruption() }
+    const options = { wantsData: wantsData || runsCommand || isCheck, hasNoDeadline: true, signal: interruption() }
     const answer = await runtime.connect(settings.cwd, true).call(tool.name, input, options)
     if (!echoOutput) print(answer, line.flags)
-    if (!runsCommand) return 0
+    if (!runsCommand) return isCheck && !(answer.data as { ok: boolean }).ok ? 1 : 0
     const { exit_code, matched, undo_id, changes = [] } = answer.data as CommandResult
     // A script that reads the command's output gets nothing else.
     if (echoOutput && process.stderr.isTTY) {

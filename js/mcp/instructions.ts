@@ -13,11 +13,15 @@ const ADVICE: [tools: string[], line: string][] = [
     ['rename_symbol', 'change_signature', 'move_file'],
     'rename_symbol, change_signature and move_file fix every use, or write nothing and list their doubts.',
   ],
-  [['list_changes', 'undo_edit'], 'list_changes reviews what your edits and commands changed, and undo_edit with back_to takes it back.'],
   [
-    ['execute_command'],
-    'execute_command starts afresh each time, unless calls share a session.',
+    ['check_changes'],
+    'After editing, check_changes gives the new type errors and runs the tests that your changes reach.',
   ],
+  [
+    ['list_changes', 'undo_edit'],
+    'list_changes reviews what your edits and commands changed, and undo_edit with back_to takes it back.',
+  ],
+  [['execute_command'], 'execute_command starts afresh each time, unless calls share a session.'],
 ]
 
 export const instructionsFor = (served: string[]): string | undefined =>

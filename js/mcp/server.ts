@@ -103,8 +103,11 @@ function describe(tool: ToolInfo): Tool {
       : tool.description
   const annotations = {
     readOnlyHint: isReadOnly(tool),
-    destructiveHint: effect === 'change' || effect === 'run' || effect === 'stop',
-    idempotentHint: effect === 'read' || effect === 'add',
+    // The protocol gives these two no meaning for a tool that only reads.
+    ...(!isReadOnly(tool) && {
+      destructiveHint: effect === 'change' || effect === 'run' || effect === 'stop',
+      idempotentHint: effect === 'add',
+    }),
     openWorldHint: effect === 'run' || effect === 'ask',
   }
   return { name, description, inputSchema: inputSchema as Tool['inputSchema'], annotations }

@@ -22,6 +22,7 @@ use syntax::parser::Parser;
 use super::connection::Connection;
 use super::recordings::CommandRecording;
 use super::shown::Shown;
+use super::test_runs::TEST_RUN;
 use super::views::Shifts;
 use super::workspace::Workspace;
 
@@ -110,10 +111,15 @@ impl Call {
     /// Starts to record what changes while a command runs. `None` if the user has switched that off.
     pub fn record_command(&self, tool: &'static str, line: &str, folder: &Path) -> Option<Arc<CommandRecording>> {
         let (workspace, connection) = (self.workspace(), self.connection.clone());
+        workspace.servers.distrust_disk();
         let on_record = move |recorded: &Recorded| {
             if let Some(Ok(summary)) = recorded.summary.as_ref().filter(|_| !recorded.is_unclaimed) {
                 connection.publish(&recorded.steps.steps);
                 connection.remember(summary);
+                // What tests leave behind must not stand between a plain undo and the edit before it.
+                if tool == TEST_RUN {
+                    connection.undoable.lock().retain(|id| *id != summary.id);
+                }
             }
         };
         let begin =

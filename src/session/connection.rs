@@ -39,8 +39,7 @@ pub struct Connection {
     pub shells: NamedSessions,
     /// Keeps the calls for one session or terminal in the order of their arrival.
     pub(super) commands: Arc<Queue>,
-    /// The files and folders that this client's changes have touched.
-    pub changed: Mutex<BTreeSet<PathBuf>>,
+
     /// The advice that it has been given, and is not given again.
     pub advised: Mutex<BTreeSet<String>>,
     /// The changes whose replies the client does not have yet.
@@ -71,7 +70,7 @@ impl Connection {
             undoable: Mutex::default(),
             made: Mutex::default(),
             shells: NamedSessions::default(),
-            changed: Mutex::default(),
+
             advised: Mutex::default(),
             unanswered: Mutex::default(),
         })
@@ -91,7 +90,7 @@ impl Connection {
                 self.sights.lock().moved(from, to);
             }
         }
-        self.changed.lock().extend(steps.iter().flat_map(Step::paths).map(Path::to_owned));
+
         self.workspace.index.changes.publish(&steps.iter().flat_map(changes_of).collect::<Vec<_>>());
     }
 

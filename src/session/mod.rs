@@ -8,5 +8,6 @@ pub mod recordings;
 pub mod scheduler;
 pub mod shown;
 pub mod sights;
+pub mod test_runs;
 pub mod views;
 pub mod workspace;

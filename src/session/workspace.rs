@@ -17,6 +17,7 @@ use store::fs::folders::Folders;
 
 use super::recordings::Recordings;
 use super::scheduler::Scheduler;
+use super::test_runs::TestRuns;
 
 const DEFAULT_REPLY_CHARACTERS: usize = 20_000;
 
@@ -40,6 +41,8 @@ pub struct Options {
     pub echo_output: bool,
     /// The command that calls the addon's `reap`.
     pub reaper: Vec<String>,
+    /// The folder of our own scripts.
+    pub scripts: PathBuf,
     /// The commands that start a parser helper, best first.
     pub parsers: Vec<Vec<String>>,
     pub language_servers: pool::Mode,
@@ -53,6 +56,7 @@ pub struct Workspace {
     pub index: Arc<Index>,
     pub committer: Arc<Committer>,
     pub recordings: Recordings,
+    pub test_runs: TestRuns,
     pub sessions: Arc<Sessions>,
     pub config: Config,
     pub servers: Arc<Pool>,
@@ -64,6 +68,7 @@ impl Workspace {
     pub fn new(options: Options, folders: Folders) -> Self {
         let parsers = ParserPool::new(options.parsers.clone());
         let index = Arc::new(Index::new(options.index, parsers, &folders.cache, !options.read_only, options.one_shot));
+        let test_runs = TestRuns::new(&folders.cache);
         let committer = Arc::new(Committer::new(&folders.state));
         let recordings = Recordings::new(committer.clone(), options.index == Mode::Watch && !options.one_shot);
         let (sessions, config) =
@@ -79,6 +84,7 @@ impl Workspace {
             index,
             committer,
             recordings,
+            test_runs,
             sessions,
             config,
             scheduler: Arc::default(),
@@ -91,6 +97,7 @@ impl Workspace {
         self.servers.close();
         self.sessions.close();
         self.recordings.close();
+        self.test_runs.close();
     }
 
     pub fn block_list(&self) -> BlockList<'_> {

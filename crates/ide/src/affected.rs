@@ -15,6 +15,14 @@ use crate::importers::{dependents, users_of_globals};
 const MAX_RARE_FILES: usize = 8;
 const MAX_INDIRECT_FILES: usize = 40;
 
+/// A file's text before some changes and after them. `None` where there is no file.
+#[derive(Clone)]
+pub struct FileChange {
+    pub path: PathBuf,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
 /// Each definition's own lines, without its members', so that a class is not changed by a change to its method.
 fn own_lines(outline: &Outline, text: &str) -> BTreeMap<String, String> {
     let is_listed = |index: &usize| !outline.symbols[*index].is_minor && !outline.is_local(&outline.symbols[*index]);

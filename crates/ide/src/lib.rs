@@ -14,4 +14,4 @@ pub mod rename;
 pub mod replace;
 pub mod select;
 pub mod signature;
-mod text_mentions;
+pub mod text_mentions;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use store::fs::walk::rules::Folder;
 
-use super::changes::{PathChange, Subscription};
+use super::changes::{ChangeFeed, PathChange, Subscription};
 use super::store::Index;
 
 pub struct Follower {
@@ -18,6 +18,10 @@ pub struct Follower {
 impl Follower {
     pub fn new(index: &Arc<Index>, top: Folder) -> Self {
         Self { subscription: index.changes.subscribe(&top.path), top, index: index.clone(), watcher: None }
+    }
+
+    pub fn feed(&self) -> &ChangeFeed {
+        &self.index.changes
     }
 
     /// Every change since the last call. `None` if one may have gone unheard: the caller must then look at the disk.

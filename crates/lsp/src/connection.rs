@@ -1,6 +1,6 @@
 //! JSON-RPC with one server process. Every wait has a deadline, and every request of the server's gets an answer.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
@@ -13,6 +13,7 @@ use base::text::reply::shorten;
 use parking_lot::{Condvar, Mutex};
 use process::spawn::{Lifetime, spawn};
 use process::system::{Family, Guardian};
+use process::table::is_working;
 use serde_json::{Value, json};
 
 use super::positions::path_of;
@@ -22,6 +23,10 @@ const MAX_HEADER_BYTES: u64 = 4096;
 /// A server that leaves this many messages unread has hung.
 const MAX_UNSENT: usize = 20_000;
 const MAX_PUBLISHED_FILES: usize = 2000;
+/// A server that has been silent for so long, and uses no processor time, has hung.
+const IDLE_SILENCE: Duration = Duration::from_secs(5);
+/// So has one that is silent for this long, however busy it is.
+const BUSY_SILENCE: Duration = Duration::from_secs(100);
 const POLL: Duration = Duration::from_millis(20);
 
 /// Why a question has no answer.
@@ -31,6 +36,7 @@ pub enum Failure {
     /// With its last complaint.
     Ended(String),
     Refused {
+        /// The protocol's, or 0 where the request must not be sent again.
         code: i64,
         message: String,
     },
@@ -52,6 +58,10 @@ pub struct Inbox {
     pub status: Value,
     /// It has registered for pulled diagnostics, after its start.
     pub offers_pull: bool,
+    /// The folders in which it has asked to hear of changes.
+    pub watched: BTreeSet<PathBuf>,
+    /// Since when a request has been waiting with no word from the server.
+    silent_since: Option<Instant>,
     complaint: String,
     has_ended: bool,
 }
@@ -100,8 +110,17 @@ fn answer_to(request: &Value, settings: &Value) -> Value {
     json!({ "jsonrpc": "2.0", "id": request["id"], "result": result })
 }
 
+/// The folder under which a glob matches. `None` for one that is relative to the server's root.
+fn folder_of_glob(glob: &Value) -> Option<PathBuf> {
+    let base = glob["baseUri"].as_str().or(glob["baseUri"]["uri"].as_str()).and_then(path_of).unwrap_or_default();
+    let whole = base.join(glob["pattern"].as_str().or(glob.as_str())?);
+    let fixed: PathBuf = whole.iter().take_while(|part| !part.to_string_lossy().contains(['*', '{', '?'])).collect();
+    fixed.is_absolute().then_some(fixed)
+}
+
 impl Inbox {
     fn receive(&mut self, mut message: Value) {
+        self.silent_since = None;
         let mut params = message.get_mut("params").map(Value::take).unwrap_or_default();
         match message["method"].as_str() {
             None => {
@@ -119,8 +138,11 @@ impl Inbox {
             }
             Some("experimental/serverStatus") => self.status = params,
             Some("client/registerCapability") => {
-                let mut all = params["registrations"].as_array().into_iter().flatten();
-                self.offers_pull |= all.any(|it| it["method"] == "textDocument/diagnostic");
+                for registration in params["registrations"].as_array().into_iter().flatten() {
+                    self.offers_pull |= registration["method"] == "textDocument/diagnostic";
+                    let watchers = registration["registerOptions"]["watchers"].as_array().into_iter().flatten();
+                    self.watched.extend(watchers.filter_map(|watcher| folder_of_glob(&watcher["globPattern"])));
+                }
             }
             Some(_) => {}
         }
@@ -147,8 +169,9 @@ impl Connection {
             let (mut stderr, mut buffer) = (stderr, [0; 4096]);
             while let Ok(length @ 1..) = stderr.read(&mut buffer) {
                 let text = String::from_utf8_lossy(&buffer[..length]);
-                let is_telling = |line: &&str| ["rror", "panic", "atal"].iter().any(|word| line.contains(word));
-                if let Some(line) = text.lines().find(is_telling) {
+                let looks_like_error =
+                    |line: &&str| ["error", "panic", "fatal"].iter().any(|word| line.to_lowercase().contains(word));
+                if let Some(line) = text.lines().find(looks_like_error) {
                     for_stderr.0.lock().complaint = shorten(line.trim(), 200).into_owned();
                 }
             }
@@ -207,6 +230,24 @@ impl Connection {
         }
     }
 
+    /// A server that has hung counts as ended, and so is replaced.
+    fn await_answer(&self, id: i64, deadline: &Deadline) -> Result<Value, Failure> {
+        loop {
+            self.with_inbox(|inbox| _ = inbox.silent_since.get_or_insert_with(Instant::now));
+            let answer = self.wait(&deadline.within(IDLE_SILENCE), |inbox| inbox.answers.get_mut(&id)?.take());
+            if answer != Err(Failure::Late) {
+                self.with_inbox(|inbox| inbox.silent_since = None);
+                return answer;
+            }
+            let silence = self.with_inbox(|inbox| inbox.silent_since.map(|since| since.elapsed()).unwrap_or_default());
+            if silence >= BUSY_SILENCE || silence >= IDLE_SILENCE && !is_working(self.pid()) {
+                self.with_inbox(|inbox| (inbox.has_ended, inbox.complaint) = (true, "it had hung".to_owned()));
+            } else if deadline.is_over() {
+                return answer;
+            }
+        }
+    }
+
     pub fn with_inbox<Output>(&self, work: impl FnOnce(&mut Inbox) -> Output) -> Output {
         work(&mut self.inbox.0.lock())
     }
@@ -220,7 +261,7 @@ impl Connection {
             self.send(json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }));
         }
         let answer = |id: i64| {
-            let answer = self.wait(deadline, |inbox| inbox.answers.get_mut(&id)?.take());
+            let answer = self.await_answer(id, deadline);
             self.inbox.0.lock().answers.remove(&id);
             if answer == Err(Failure::Late) {
                 self.notify("$/cancelRequest", json!({ "id": id }));
@@ -228,7 +269,7 @@ impl Connection {
             let mut answer = answer?;
             match answer["error"]["code"].as_i64() {
                 Some(code) => Err(Failure::Refused {
-                    code,
+                    code: if answer["error"]["data"]["retriggerRequest"] == false { 0 } else { code },
                     message: shorten(answer["error"]["message"].as_str().unwrap_or(""), 200).into(),
                 }),
                 None => Ok(answer["result"].take()),

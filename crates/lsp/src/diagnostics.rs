@@ -101,10 +101,65 @@ impl Server {
                 true => self.pull(batch, deadline),
                 false => vec![self.await_published(batch[0], texts[0].0, deadline)],
             };
-            let each = batch.iter().zip(texts).zip(answers);
-            all.extend(each.map(|((path, (_, text)), items)| items.map(|items| problems(path, &text, &items))));
+            for ((path, (_, text)), items) in batch.iter().zip(texts).zip(answers) {
+                let found = items.map(|items| problems(path, &text, &items));
+                let found = found.map(|found| found.into_iter().filter(|it| !self.is_false(it)).collect::<Vec<_>>());
+                let is_overlay = overlay.iter().any(|(other, _)| other == path);
+                all.push(match found {
+                    Ok(none) if none.is_empty() && !self.checks_file(path, &text, is_overlay, deadline) => {
+                        Err(Failure::Refused { code: 0, message: "the project's config excludes the file".to_owned() })
+                    }
+                    found => found,
+                });
+            }
         }
         all
+    }
+
+    /// Whether it finds an error that is put in the file, as it does not if its config excludes that.
+    fn checks_file(&mut self, path: &Path, text: &str, is_overlay: bool, deadline: &Deadline) -> bool {
+        match self.checks.as_ref().map(|known| known.get(path)) {
+            None => return true,
+            Some(Some(known)) => return *known,
+            Some(None) => {}
+        }
+        self.show(path, &format!("{text}\n)"), true);
+        let is_checked = self.pull(&[path], deadline).remove(0).map(|items| errors(&items).next().is_some());
+        self.show(path, text, is_overlay);
+        if let (Some(known), Ok(is_checked)) = (&mut self.checks, &is_checked) {
+            known.insert(path.to_owned(), *is_checked);
+        }
+        is_checked.unwrap_or(true)
+    }
+
+    /// For each file, the errors that the revisions have caused, and its others.
+    pub fn new_errors(
+        &mut self,
+        paths: &[&Path],
+        revisions: &[Revision],
+        deadline: &Deadline,
+    ) -> Vec<Result<(Vec<Problem>, Vec<Problem>), Failure>> {
+        let now = self.errors(paths, &[], &deadline.share(0.65));
+        let before: Vec<_> = revisions.iter().map(|it| (it.path, it.before.unwrap_or(""))).collect();
+        // A server that only publishes reads what a file includes from disk, so all the errors of a dependent count.
+        let can_compare = |path: &Path| self.pulls() || revisions.iter().any(|it| it.path == path);
+        let failing = paths
+            .iter()
+            .zip(&now)
+            .filter(|(path, found)| found.as_ref().is_ok_and(|it| !it.is_empty()) && can_compare(path));
+        let failing: Vec<_> = failing.map(|(path, _)| *path).collect();
+        let mut old: HashMap<_, _> = failing.iter().copied().zip(self.errors(&failing, &before, deadline)).collect();
+        self.drop_overlays();
+        let split = |(path, found): (&&Path, Result<Vec<Problem>, Failure>)| {
+            let all = found?;
+            let new = without_old(all.clone(), old.remove(*path).transpose()?.unwrap_or_default());
+            let rest = all
+                .into_iter()
+                .filter(|it| new.iter().all(|new| (new.line, &new.message) != (it.line, &it.message)))
+                .collect();
+            Ok((new, rest))
+        };
+        paths.iter().zip(now).map(split).collect()
     }
 
     fn pull(&mut self, paths: &[&Path], deadline: &Deadline) -> Vec<Result<Value, Failure>> {
@@ -171,7 +226,9 @@ impl Server {
                 }
             }
         }
-        let texts = after.iter().map(|(path, text)| (path.to_path_buf(), xxh3_64(text.as_bytes()))).collect();
+        let on_disk = dependents.iter().filter_map(|path| Some((*path, xxh3_64(read_found(path)?.as_bytes()))));
+        let tried = after.iter().map(|(path, text)| (*path, xxh3_64(text.as_bytes())));
+        let texts = on_disk.chain(tried).map(|(path, hash)| (path.to_owned(), hash)).collect();
         self.last_check = LastCheck { errors: seen, texts, changed: HashSet::new() };
         caused
     }

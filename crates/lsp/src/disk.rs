@@ -1,15 +1,22 @@
 //! What has changed on disk under a server's root since it was last told.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
 
 use base::deadline::Deadline;
+use index::changes::{PathChange, Subscription};
 use index::follower::Follower;
 use parking_lot::Mutex;
-use store::fs::stamps::FileVersion;
+use store::fs::stamps::{ChangeStamp, FileVersion};
 use store::fs::walk::{self, EntryKind};
 
+use super::outskirts::{Outskirts, nanoseconds};
 use super::table::Row;
+
+/// How far a file's time may be behind the clock, in nanoseconds.
+const CLOCK_LAG: u64 = 20_000_000;
 
 /// The protocol's numbers.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,11 +29,16 @@ pub enum Event {
 pub struct Disk {
     follower: Follower,
     files: HashMap<PathBuf, FileVersion>,
-
     installed: Vec<Option<FileVersion>>,
+    /// In nanoseconds since 1970.
+    started: u64,
+    outskirts: HashMap<PathBuf, Option<ChangeStamp>>,
+    has_changed_package: bool,
+    /// Hears of our own changes, wherever they are.
+    anywhere: Arc<Subscription>,
 }
 
-/// Installed packages are too many to follow, so only the places that an installation touches are.
+/// The places that an installation touches, which are quick to compare before every question.
 fn installed(root: &Path) -> Vec<Option<FileVersion>> {
     let versions =
         root.join(".venv/lib").read_dir().into_iter().flatten().flatten().map(|it| it.path().join("site-packages"));
@@ -44,20 +56,80 @@ fn installed(root: &Path) -> Vec<Option<FileVersion>> {
 impl Disk {
     /// `None` if time ran out.
     pub fn new(follower: Follower, row: &Row, deadline: &Deadline) -> Option<Self> {
-        let mut disk = Self { installed: installed(&follower.top.path), follower, files: HashMap::new() };
+        let (anywhere, started) = (follower.feed().subscribe(Path::new("")), nanoseconds(SystemTime::now()));
+        let (files, outskirts) = Default::default();
+        let mut disk = Self {
+            installed: installed(&follower.top.path),
+            follower,
+            files,
+            started,
+            outskirts,
+            has_changed_package: false,
+            anywhere,
+        };
         disk.changes(row, deadline)?;
         Some(disk)
     }
 
     pub fn has_new_packages(&self) -> bool {
-        installed(&self.follower.top.path) != self.installed
+        self.has_changed_package || installed(&self.follower.top.path) != self.installed
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.follower.top.path
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.keys()
+    }
+
+    /// The changes among its [`Outskirts`] and the `watched` folders. They are only looked for if a command `may_have_run`,
+    /// or we have made one ourselves.
+    pub fn changes_beyond(
+        &mut self,
+        row: &Row,
+        mut watched: BTreeSet<PathBuf>,
+        may_have_run: bool,
+    ) -> Vec<(PathBuf, Event)> {
+        watched.insert(self.root().to_owned());
+        let is_beyond = |change: &PathChange| {
+            !self.files.contains_key(&change.path)
+                && row.reads(&change.path)
+                && change.path.exists()
+                && watched.iter().any(|top| change.path.starts_with(top))
+                || self.outskirts.contains_key(&change.path)
+        };
+        if !self.anywhere.take().is_none_or(|changes| changes.iter().any(is_beyond)) && !may_have_run {
+            return vec![];
+        }
+        let now = Outskirts::read(watched, row, |path| self.files.contains_key(path));
+        self.has_changed_package |= now.installed > self.started;
+        let mut before = std::mem::replace(&mut self.outskirts, now.files);
+        let mut events = vec![];
+        for (path, stamp) in &self.outskirts {
+            match before.remove(path) {
+                Some(old) if old == *stamp => {}
+                Some(_) => events.push((path.clone(), Event::Changed)),
+                // Whether the server has seen it is not known, so it is told both.
+                None if stamp.is_none_or(|stamp| stamp.changed + CLOCK_LAG > self.started) => {
+                    events.extend([Event::Created, Event::Changed].map(|event| (path.clone(), event)))
+                }
+                None => {}
+            }
+        }
+        events.extend(before.into_keys().filter(|path| !path.exists()).map(|path| (path, Event::Deleted)));
+        events
     }
 
     /// `None` if time ran out.
     pub fn changes(&mut self, row: &Row, deadline: &Deadline) -> Option<Vec<(PathBuf, Event)>> {
         let heard = self.follower.take().filter(|heard| heard.iter().all(|change| !change.is_folder));
         let Some(heard) = heard else { return self.compare_all(row, deadline) };
-        let mut paths: Vec<_> = heard.into_iter().map(|change| change.path).filter(|path| row.reads(path)).collect();
+        let mut paths: Vec<_> = heard
+            .into_iter()
+            .map(|change| change.path)
+            .filter(|path| row.reads(path) && !self.outskirts.contains_key(path))
+            .collect();
         paths.sort();
         paths.dedup();
         let event = |path: PathBuf| {

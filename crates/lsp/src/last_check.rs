@@ -27,7 +27,7 @@ pub struct Revision<'a> {
 #[derive(Default)]
 pub(super) struct LastCheck {
     pub errors: HashMap<PathBuf, Vec<Problem>>,
-    /// The hashes of the texts that were tried.
+    /// The hashes of the texts that were tried, and of the other files that were checked.
     pub texts: HashMap<PathBuf, u64>,
     /// The files that have changed on disk since.
     pub changed: HashSet<PathBuf>,
@@ -41,8 +41,13 @@ impl LastCheck {
             revised.unwrap_or_else(|| read_found(path)).is_some_and(|text| xxh3_64(text.as_bytes()) == *hash)
         };
         // Of a file that was not tried, only the stamp is known, so another program's change could hide behind ours.
-        let is_current =
-            self.changed.iter().all(|path| self.texts.contains_key(path)) && self.texts.iter().all(is_as_tried);
+        let is_current = self
+            .changed
+            .iter()
+            .map(PathBuf::as_path)
+            .chain(revisions.iter().map(|it| it.path))
+            .all(|path| self.texts.contains_key(path))
+            && self.texts.iter().all(is_as_tried);
         if is_current { self.errors } else { HashMap::new() }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Once, Weak};
 use std::time::{Duration, Instant};
 
@@ -19,10 +19,10 @@ use store::fs::paths::Resolver;
 use store::fs::walk::rules::Folder;
 
 use super::launch::{Launch, OwnPrograms, launches};
-use super::server::{Failure, Server};
+use super::permits::{Permit, Permits};
+use super::server::{Failure, Server, Surroundings};
 use super::table::{BUNDLED, Row, rows};
 
-const MAX_SERVERS: usize = 4;
 const START_TIME: Duration = Duration::from_secs(25);
 /// A server that failed to start is not tried again for this long.
 const FAILURE_MEMORY: Duration = Duration::from_secs(60);
@@ -147,6 +147,8 @@ pub struct Pool {
     failures: Mutex<HashMap<(String, PathBuf), (Absence, Instant)>>,
     keeper: Once,
     closing: Deadline,
+    permits: Permits,
+    generation: AtomicU64,
 }
 
 /// The folder that a file's project is within: the workspace, or else its repository, or else its own folder.
@@ -160,12 +162,34 @@ fn top_for<'a>(resolver: &'a Resolver, file: &'a Path) -> &'a Path {
 
 impl Pool {
     pub fn new(mode: Mode, own: OwnPrograms, config: Config, sessions: Arc<Sessions>, index: Arc<Index>) -> Arc<Self> {
-        let (slots, failures, closing) = Default::default();
-        Arc::new(Self { mode, own, config, sessions, index, slots, failures, keeper: Once::new(), closing })
+        let (slots, failures, closing, permits, generation) = Default::default();
+        Arc::new(Self {
+            mode,
+            own,
+            config,
+            sessions,
+            index,
+            slots,
+            failures,
+            keeper: Once::new(),
+            closing,
+            permits,
+            generation,
+        })
     }
 
     pub fn rows(&self) -> Result<Vec<Arc<Row>>> {
         rows(&self.config)
+    }
+
+    /// Has each server look, before its next answer, at the files that no watcher covers, such as installed packages.
+    pub fn distrust_disk(&self) {
+        self.generation.fetch_add(1, Ordering::Relaxed);
+    }
+
+    /// Whether a row's server could be started for a file.
+    pub fn is_installed(&self, row: &Row, resolver: &Resolver, file: &Path) -> bool {
+        !self.launches(row, Some(top_for(resolver, file))).is_empty()
     }
 
     /// The same for files that one server answers for.
@@ -231,11 +255,12 @@ impl Pool {
             return Err(Absence::Cold);
         }
         let late = || Absence::of(row, &Failure::Late);
+        let surroundings = &Surroundings { top, generation: self.generation.load(Ordering::Relaxed) };
         let server =
             std::iter::repeat_with(|| server.try_lock_arc_for(POLL)).find(|held| held.is_some() || deadline.is_over());
         let mut lease = Lease { server: server.flatten().ok_or_else(late)?, is_warm };
         if let Some(server) = lease.server.as_mut().filter(|server| !server.needs_restart()) {
-            server.catch_up(deadline).map_err(|failure| Absence::of(row, &failure))?;
+            server.catch_up(surroundings, deadline).map_err(|failure| Absence::of(row, &failure))?;
         }
         if lease.server.as_ref().is_none_or(Server::needs_restart) {
             let was_running = lease.server.take().is_some();
@@ -244,8 +269,7 @@ impl Pool {
             }
             *lease.server =
                 Some(self.start(row, Folder::named(resolver, &root), top, &resolver.folders.home, deadline)?);
-            self.make_room(&lease.server);
-            lease.catch_up(deadline).map_err(|failure| Absence::of(row, &failure))?;
+            lease.catch_up(surroundings, deadline).map_err(|failure| Absence::of(row, &failure))?;
         }
         if may_start {
             lease.load_config(file, deadline).map_err(|failure| Absence::of(row, &failure))?;
@@ -302,6 +326,7 @@ impl Pool {
                 Follower::new(&self.index, root.clone()),
                 launch,
                 &self.sessions.guardian,
+                self.permit(deadline).ok_or_else(|| Absence::of(row, &Failure::Late))?,
                 &until,
             ) {
                 Ok(server) => {
@@ -329,14 +354,18 @@ impl Pool {
         Err(absence)
     }
 
-    /// Stops the servers that were used longest ago, so that a new one fits.
-    fn make_room(&self, new: &ArcMutexGuard<RawMutex, Option<Server>>) {
-        let others: Vec<_> = self.slots.lock().iter().map(|slot| slot.server.clone()).collect();
-        let others = others.iter().filter(|other| !Arc::ptr_eq(other, ArcMutexGuard::mutex(new)));
-        let running: Vec<_> = others.filter(|other| other.try_lock().is_none_or(|server| server.is_some())).collect();
-        for other in running.iter().take(running.len().saturating_sub(MAX_SERVERS - 1)) {
-            drop(other.try_lock().and_then(|mut server| server.take()));
+    /// Stops the server that was used longest ago if a new one does not fit, or waits while all are in use.
+    fn permit(&self, deadline: &Deadline) -> Option<Permit> {
+        while !deadline.is_over() {
+            if let Some(permit) = self.permits.take() {
+                return Some(permit);
+            }
+            let all: Vec<_> = self.slots.lock().iter().map(|slot| slot.server.clone()).collect();
+            if all.iter().find_map(|server| server.try_lock()?.take()).is_none() {
+                std::thread::sleep(POLL);
+            }
         }
+        None
     }
 
     /// Stops the idle servers, and then the oldest while all together are too large. Returns when to look again.

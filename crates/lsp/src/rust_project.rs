@@ -98,6 +98,25 @@ struct Dependency {
     is_for_tests: bool,
 }
 
+/// The crates of the standard library whose source is in `library`. Each depends on those before it.
+pub fn standard_crates(library: &Path) -> Vec<Value> {
+    const NAMES: [&str; 5] = ["core", "alloc", "std", "proc_macro", "test"];
+    let describe = |(index, name): (usize, &&str)| {
+        let manifest = std::fs::read_to_string(library.join(name).join("Cargo.toml")).unwrap_or_default();
+        let edition =
+            manifest.lines().find_map(|line| line.strip_prefix("edition = ")).unwrap_or("2021").trim_matches('"');
+        let earlier = NAMES[..index].iter().enumerate().map(|(index, name)| json!({ "crate": index, "name": name }));
+        json!({
+            "display_name": name,
+            "root_module": library.join(name).join("src/lib.rs"),
+            "edition": edition,
+            "deps": earlier.collect::<Vec<_>>(),
+            "is_workspace_member": false,
+        })
+    };
+    NAMES.iter().enumerate().map(describe).collect()
+}
+
 pub fn has_dependencies(metadata: &str) -> bool {
     serde_json::from_str::<Metadata>(metadata).is_ok_and(|it| it.packages.iter().any(|it| !it.dependencies.is_empty()))
 }

@@ -17,6 +17,7 @@ use super::disk::{Disk, Event};
 use super::documents::Documents;
 use super::last_check::LastCheck;
 use super::launch::{Launch, NEUTRAL_FOLDER};
+use super::permits::Permit;
 use super::positions::{Position, uri};
 use super::table::Row;
 
@@ -30,12 +31,25 @@ pub struct Site {
     pub position: Position,
 }
 
+/// What a server must know of the world outside its root.
+pub struct Surroundings<'a> {
+    /// The workspace, or the repository.
+    pub top: &'a Path,
+    /// It grows whenever files that no watcher covers may have changed.
+    pub generation: u64,
+}
+
 pub struct Server {
     pub row: Arc<Row>,
     pub(super) connection: Connection,
     pub(super) capabilities: Value,
     pub(super) documents: Documents,
-    disk: Disk,
+    pub(super) disk: Disk,
+    /// That of the `Surroundings` that it last caught up with.
+    generation: Option<u64>,
+    /// Whether it checks each file, where its config can exclude some.
+    pub(super) checks: Option<HashMap<PathBuf, bool>>,
+    _permit: Permit,
     /// Its answers since the last change.
     pub(super) located: HashMap<(&'static str, Site), Vec<Site>>,
     pub(super) awaited_configs: HashSet<PathBuf>,
@@ -54,6 +68,7 @@ impl Server {
         follower: Follower,
         mut launch: Launch,
         guardian: &Arc<Guardian>,
+        permit: Permit,
         deadline: &Deadline,
     ) -> Result<Self, Failure> {
         let root = follower.top.path.clone();
@@ -81,7 +96,13 @@ impl Server {
         });
         let capabilities = connection.ask_all("initialize", &[params], deadline).remove(0)?["capabilities"].take();
         connection.notify("initialized", json!({}));
+        let excludes = |name: &String| {
+            read_found(&root.join(name)).is_some_and(|text| text.contains("include") || text.contains("exclude"))
+        };
         Ok(Self {
+            checks: row.excludes_by.iter().any(excludes).then(HashMap::new),
+            generation: None,
+            _permit: permit,
             row,
             connection,
             capabilities,
@@ -106,9 +127,14 @@ impl Server {
     }
 
     /// Tells it of every change on disk, and waits until it has loaded.
-    pub fn catch_up(&mut self, deadline: &Deadline) -> Result<(), Failure> {
+    pub fn catch_up(&mut self, surroundings: &Surroundings, deadline: &Deadline) -> Result<(), Failure> {
         self.drop_overlays();
-        let changes = self.disk.changes(&self.row, deadline).ok_or(Failure::Late)?;
+        let mut changes = self.disk.changes(&self.row, deadline).ok_or(Failure::Late)?;
+        let may_have_run =
+            self.generation.replace(surroundings.generation).is_some_and(|last| last != surroundings.generation);
+        let mut watched = self.connection.with_inbox(|inbox| inbox.watched.clone());
+        watched.retain(|folder| folder.starts_with(surroundings.top));
+        changes.extend(self.disk.changes_beyond(&self.row, watched, may_have_run));
         let changes_project = |(path, event): &(PathBuf, Event)| {
             self.row.is_read_at_start(path) || *event != Event::Changed && self.row.may_be_target(path)
         };

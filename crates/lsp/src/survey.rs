@@ -1,5 +1,6 @@
 //! Which server each language would get, for `doctor`.
 
+use super::permits::Permit;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -41,6 +42,7 @@ impl Pool {
                     Follower::new(&self.index, root.clone()),
                     launch,
                     &self.sessions.guardian,
+                    Permit::unbounded(),
                     &Deadline::default().within(PROBE_TIME),
                 )
                 .ok()

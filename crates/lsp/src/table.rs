@@ -44,6 +44,8 @@ pub struct Row {
     pub restarts_on: Vec<String>,
     /// The name of a project's config, which it may reject. The next row then gets its turn.
     pub config: Option<String>,
+    /// The configs in its root that can keep a file from being checked, with no word of that.
+    pub excludes_by: Vec<String>,
     pub most_open: Option<usize>,
     pub env: BTreeMap<String, String>,
     pub initialization_options: Value,

@@ -100,7 +100,16 @@ fn pin_rust(launch: &mut Launch, root: &Path, deadline: &Deadline) -> Result<()>
     }
     let crates = rust_project::crates(&metadata)
         .map_err(|error| Error::new(Code::Unavailable, format!("cargo's metadata cannot be read: {error}")))?;
-    launch.initialization_options["linkedProjects"] = json!([{ "sysroot": sysroot, "crates": crates }]);
+    let mut project = json!({ "sysroot": sysroot, "crates": crates });
+    // Left to itself, it asks Cargo about std, which fails offline. std's macros then stay unresolved.
+    let beside_server = launch.program.ancestors().nth(2);
+    let mut libraries =
+        [Some(sysroot), beside_server].into_iter().flatten().map(|top| top.join("lib/rustlib/src/rust/library"));
+    if let Some(library) = libraries.find(|library| library.join("core").is_dir()) {
+        project["sysroot_project"] = json!({ "crates": rust_project::standard_crates(&library) });
+        project["sysroot_src"] = json!(library);
+    }
+    launch.initialization_options["linkedProjects"] = json!([project]);
     Ok(())
 }
 

@@ -25,6 +25,8 @@ pub struct Launch<'a> {
     /// The command as the shell gets it.
     pub script: &'a str,
     pub shell: &'a str,
+    /// With these, `shell` is any program, and gets them in the place of `script`.
+    pub arguments: Option<Vec<String>>,
     pub cwd: &'a Path,
     pub variables: Vec<(OsString, OsString)>,
     /// Those of the server's variables that it does not get.
@@ -53,7 +55,10 @@ pub fn launch(request: &Launch) -> Result<Launched> {
     let path = request.variables.iter().find(|(name, _)| name == "PATH").map(|(_, path)| path.as_os_str());
     let shell = find_shell(request.shell, path.unwrap_or_default(), request.cwd)?;
     let is_terminal = request.mode == Mode::Terminal;
-    let invocation = Invocation::new(request.shell, request.script, is_terminal, request.saves_state)?;
+    let invocation = match request.arguments.clone() {
+        Some(arguments) => Invocation { arguments, variables: vec![] },
+        None => Invocation::new(request.shell, request.script, is_terminal, request.saves_state)?,
+    };
     match if is_terminal { in_terminal } else { on_pipes }(&shell, request, invocation) {
         Ok(launched) => Ok(launched),
         Err(error) if error.kind() == io::ErrorKind::ArgumentListTooLong => {

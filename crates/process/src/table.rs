@@ -34,17 +34,20 @@ pub fn has_run_since(pid: u32, time: u64) -> bool {
     system.process(pids[0]).is_some_and(|process| is_running(process) && process.start_time() <= time + 1)
 }
 
-/// Whether a process gets processor time, as one that is stopped or frozen does not.
+/// Whether a process, or one that it started, gets processor time, as one that is stopped or frozen does not.
 pub fn is_working(pid: u32) -> bool {
-    let (pids, Ok(mut system)) = ([Pid::from_u32(pid)], System::new()) else { return true };
-    let mut time = || {
-        let details = ProcessRefreshKind::nothing().without_tasks().with_cpu();
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&pids), true, details);
-        system.process(pids[0]).map(Process::accumulated_cpu_time)
+    let time = || {
+        let system = snapshot(ProcessRefreshKind::nothing().with_cpu()).ok()?;
+        Some(family(&system, pid).map(Process::accumulated_cpu_time).sum::<u64>())
     };
     let before = time();
     std::thread::sleep(sysinfo::MINIMUM_CPU_UPDATE_INTERVAL);
-    time() != before
+    before.is_none() || time() != before
+}
+
+/// A process and its descendants.
+fn family(system: &System, pid: u32) -> impl Iterator<Item = &Process> {
+    system.processes().values().filter(move |process| lineage(system, process).any(|above| above.pid().as_u32() == pid))
 }
 
 /// The folder that a shell has changed to. With `by_child`, that of the newest program it runs, since PowerShell's
@@ -65,8 +68,7 @@ pub fn lineage<'a>(system: &'a System, process: &'a Process) -> impl Iterator<It
 /// The bytes that a process and its descendants have in memory.
 pub fn memory_with_children(pid: u32) -> u64 {
     let Ok(system) = snapshot(ProcessRefreshKind::nothing().with_memory()) else { return 0 };
-    let is_its = |process: &&Process| lineage(&system, process).any(|above| above.pid().as_u32() == pid);
-    system.processes().values().filter(is_its).map(Process::memory).sum()
+    family(&system, pid).map(Process::memory).sum()
 }
 
 /// Ends one process, politely and then by force. Returns its name.

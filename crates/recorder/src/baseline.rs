@@ -74,6 +74,16 @@ impl Baseline {
         self.tree.policy.is_partial
     }
 
+    /// The worktrees of git inside the workspace, as far as they are listed.
+    pub fn worktrees(&self) -> Vec<PathBuf> {
+        let linked = self.repositories.iter().map(|git| &git.repository).filter(|it| it.is_linked_worktree());
+        linked.filter(|it| !self.top().starts_with(&it.top)).map(|it| it.top.clone()).collect()
+    }
+
+    pub fn lists(&self, folder: &Path) -> bool {
+        self.tree.folders.contains_key(folder)
+    }
+
     /// Whether a new one would serve better: this one's copies are mostly waste, or it is full of what earlier commands named.
     pub fn is_worn(&self) -> bool {
         let length = |entry: &Entry| if matches!(entry.bytes(), Some(Bytes::Copy(_))) { entry.length } else { 0 };
@@ -131,7 +141,16 @@ impl Baseline {
         }
         let due = self.due_folders(around);
         let findings = self.visit(due.iter().map(|folder| Visit::of(folder)).collect());
-        self.keep_found(findings)
+        let mut differences = self.keep_found(findings);
+        // A file that has gained a name can be written through that, unheard in its own folder.
+        let is_linked = |entry: &Option<Entry>| {
+            entry.as_ref().is_some_and(|it| it.access.identity.is_some() && it.coverage != Coverage::Disposable)
+        };
+        if self.watcher.is_some() && differences.0.values().any(|it| is_linked(&it.after) && !is_linked(&it.before)) {
+            let findings = self.visit(self.tree.folders.keys().map(|folder| Visit::of(folder)).collect());
+            self.keep_found(findings).0.into_iter().for_each(|(path, difference)| differences.add(path, difference));
+        }
+        differences
     }
 
     /// Compares these folders with the disk, and lists the new ones in them. Outer ones must come first.
@@ -275,7 +294,7 @@ impl Baseline {
     /// Lists what the command names, where that is not listed yet.
     fn cover(&mut self, reach: &Reach) -> Differences {
         let (mut due, top) = (BTreeSet::new(), self.top().to_owned());
-        let folders = reach.folders.iter().filter(|_| self.is_partial() && reach.may_write);
+        let folders = reach.folders.iter().filter(|_| reach.may_write);
         for path in
             reach.named.iter().chain(folders).filter(|path| path.starts_with(&top) && **path != top).collect::<Vec<_>>()
         {

@@ -85,10 +85,9 @@ impl Policy {
         {
             return Coverage::Disposable;
         }
-        if is_folder
-            && !is_tracked
-            && (is_git_directory(has) || has(".git") && Repository::at(path).is_linked_worktree())
-        {
+        // Another agent may be at work in a worktree.
+        let is_others = || has(".git") && Repository::at(path).is_linked_worktree() && !leads_to_named();
+        if is_folder && !is_tracked && (is_git_directory(has) || is_others()) {
             return Coverage::Outline;
         }
         if leads_to_named() {

@@ -22,6 +22,8 @@ pub enum Loss {
     NotCovered,
     GitState,
     BlobGone,
+    MovedIn,
+    MayHoldLost,
 }
 
 impl Loss {
@@ -33,6 +35,8 @@ impl Loss {
             Self::NotCovered => "their contents were not recorded",
             Self::GitState => "git's own state",
             Self::BlobGone => "only git had their bytes",
+            Self::MovedIn => "moved in from a place that is not recorded",
+            Self::MayHoldLost => "new, and perhaps all that is left of what was deleted",
         }
     }
 }
@@ -78,7 +82,7 @@ pub struct Entry {
     pub is_settled: bool,
     /// Git has a blob of it, so the history's copy of it is not the only one.
     pub is_in_git: bool,
-    created: Option<SystemTime>,
+    pub created: Option<SystemTime>,
 }
 
 /// What a move keeps. A deleted file's inode is given to the next new one, so that alone would not do.
@@ -136,6 +140,11 @@ impl Entry {
         }
     }
 
+    /// Whether it has become a name of another file, so that a write to it would change that one too.
+    pub fn is_linked_over(&self, old: &Self) -> bool {
+        self.access.identity.is_some() && (self.identity().inode, self.created) != (old.identity().inode, old.created)
+    }
+
     pub fn has_rights_of(&self, other: &Self) -> bool {
         (self.access.mode, self.access.owner) == (other.access.mode, other.access.owner)
     }
@@ -166,7 +175,9 @@ impl Difference {
         match (&self.before, &self.after) {
             (Some(before), Some(after)) => {
                 let is_disposable = [before, after].iter().any(|it| it.coverage == Coverage::Disposable);
-                !(is_disposable || before.has_contents_of(after) && before.has_rights_of(after))
+                let is_same =
+                    before.has_contents_of(after) && before.has_rights_of(after) && !after.is_linked_over(before);
+                !is_disposable && !is_same
             }
             (before, after) => before.is_some() || after.is_some(),
         }

@@ -41,6 +41,8 @@ impl Conversion {
         let text = read_found(file).unwrap_or_default().to_lowercase();
         match () {
             _ if text.contains("attributesfile") => Self::Any,
+            // It may have made a blob under attributes that are gone. One of LFS shows by its length.
+            _ if text.matches("[filter ").count() > text.matches("[filter \"lfs\"").count() => Self::Any,
             _ if text.contains("autocrlf") => Self::LineEndings,
             _ => Self::None,
         }

@@ -3,6 +3,7 @@
 //! A watcher only reports a write once it has happened. So a baseline holds what is at each path and where its bytes
 //! can be had, and is compared with the disk before and after each command.
 
+mod arrivals;
 mod baseline;
 mod copies;
 mod coverage;

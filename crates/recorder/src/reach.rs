@@ -16,10 +16,13 @@ const REMOVERS: &str = "rm rmdir unlink shred trash rimraf del erase rd remove-i
 const WRITERS: &str =
     "mv cp ln touch mkdir chmod chown truncate tee sed dd rsync move copy ren md move-item copy-item rename-item
     new-item set-content add-content out-file";
+const MOVERS: &str = "mv move ren move-item rename-item mi";
 const FOLDER_CHANGERS: &str = "cd pushd chdir set-location";
 const HOME_VARIABLES: [&str; 4] = ["${HOME}", "$HOME", "$env:USERPROFILE", "%USERPROFILE%"];
 /// Stands for an escaped space while the line is split into words.
 const SPACE: &str = "\0";
+/// Stand for the braces of a list such as `{a,b}`, which would end a command.
+const BRACES: [&str; 2] = ["\u{1}", "\u{2}"];
 /// A longer line is a file's text, and a command with more paths than this gets them from a glob.
 const MAX_LINE_BYTES: usize = 32 << 10;
 const MAX_PATHS: usize = 5000;
@@ -33,6 +36,9 @@ pub struct Reach {
     /// Those of programs that are there to change files, and the targets of redirections.
     pub written: BTreeSet<PathBuf>,
     removed: BTreeSet<PathBuf>,
+    pub moved: BTreeSet<PathBuf>,
+    /// It runs a program, or uses a variable, that may change what its words do not name.
+    pub is_vague: bool,
     /// False if it only runs programs that are known to read.
     pub may_write: bool,
 }
@@ -61,6 +67,14 @@ fn expand(word: &str, folder: &Path, home: &Path) -> Vec<PathBuf> {
     real(parent).map_or(vec![], |parent| matches.take(MAX_PATHS).map(|found| parent.join(found)).collect())
 }
 
+fn with_lists_hidden(line: &str) -> String {
+    let hide = |word: &str| match word.contains(',') && word.contains('{') && word.contains('}') {
+        true => word.replace('{', BRACES[0]).replace('}', BRACES[1]),
+        false => word.to_owned(),
+    };
+    line.split_inclusive(char::is_whitespace).map(hide).collect()
+}
+
 impl Reach {
     /// Adds a command line that starts in `folder`.
     pub fn add(&mut self, line: &str, folder: &Path, home: &Path) {
@@ -70,7 +84,8 @@ impl Reach {
         let line = if cfg!(windows) { line } else { line.replace("\\ ", SPACE) };
         let mut folder = folder.to_owned();
         self.folders.insert(folder.clone());
-        for words in plain_commands(&line) {
+        self.is_vague |= line.contains(['$', '`', '%']);
+        for words in plain_commands(&with_lists_hidden(&line)) {
             let (program, arguments) = (&*words[0], &words[1..]);
             let has = |wanted: &[&str]| arguments.iter().any(|word| wanted.contains(&&**word));
             let removes = lists_word(REMOVERS, program) || program == "find" && has(&["-delete", "rm"]);
@@ -92,6 +107,7 @@ impl Reach {
                 if reads && !is_target {
                     continue;
                 }
+                let word = &word.replace(BRACES[0], "{").replace(BRACES[1], "}");
                 let paths = expand(&word.replace(SPACE, " "), &folder, home);
                 if lists_word(FOLDER_CHANGERS, program) && !is_target {
                     folder = paths.into_iter().next().unwrap_or(folder);
@@ -101,6 +117,9 @@ impl Reach {
                 self.may_write |= !word.starts_with("/dev/");
                 if removes && program != "find" {
                     self.removed.extend(paths.iter().cloned());
+                }
+                if lists_word(MOVERS, program) || program == "git" && has(&["mv"]) {
+                    self.moved.extend(paths.iter().cloned());
                 }
                 if is_target || removes || lists_word(WRITERS, program) {
                     self.written.extend(paths.iter().cloned());
@@ -113,6 +132,8 @@ impl Reach {
                 }
             }
             self.may_write |= !reads && !lists_word(FOLDER_CHANGERS, program);
+            self.is_vague |=
+                !reads && ![FOLDER_CHANGERS, REMOVERS, WRITERS].iter().any(|list| lists_word(list, program));
         }
     }
 
@@ -123,6 +144,14 @@ impl Reach {
     /// Whether a program that changes files is given the path, or a folder above it that it does not just run in.
     pub fn writes(&self, path: &Path) -> bool {
         path.ancestors().any(|above| self.written.contains(above) && !self.folders.contains(above))
+    }
+
+    /// Whether it runs in `folder`, or names something there.
+    pub fn enters(&self, folder: &Path) -> bool {
+        let has = |paths: &BTreeSet<PathBuf>| {
+            paths.range(folder.to_owned()..).next().is_some_and(|it| it.starts_with(folder))
+        };
+        has(&self.folders) || has(&self.named)
     }
 
     /// Whether the path is in one of its folders, or at, above or beside what it names. `top` is too wide to count whole.

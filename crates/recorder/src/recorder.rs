@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant, SystemTime};
 
-use base::text::reply::shorten;
+use base::text::reply::{listed, shorten};
 use base::text::secrets::mask_text;
 use parking_lot::Mutex;
 use store::commit::author::Author;
@@ -17,6 +17,7 @@ use store::commit::undo;
 use store::fs::paths::Resolver;
 use store::fs::walk::git_head::Head;
 
+use super::arrivals::Arrivals;
 use super::baseline::Baseline;
 use super::entry::Differences;
 use super::reach::Reach;
@@ -24,6 +25,7 @@ use super::steps;
 use super::window::{Command, PATIENCE, Recorded, Status, Window};
 
 const MAX_COMMAND_CHARACTERS: usize = 60;
+const MAX_NAMED_LOSSES: usize = 6;
 const MAX_TERMINAL_FOLDERS: usize = 16;
 
 pub struct Recorder {
@@ -57,6 +59,15 @@ pub struct OwnChange {
     paths: Arc<HashSet<PathBuf>>,
 }
 
+impl State {
+    /// What a command is about to move, and whether it may change more than is recorded.
+    fn outlook(&self, reach: &Reach) -> (Arrivals, bool) {
+        let baseline = self.baseline.as_ref();
+        let arrivals = Arrivals::new(&reach.moved, |folder| baseline.is_some_and(|it| it.lists(folder)));
+        (arrivals, reach.is_vague && baseline.is_some_and(Baseline::is_partial))
+    }
+}
+
 impl Recorder {
     pub fn new(resolver: &Resolver, committer: Arc<Committer>, may_watch: bool) -> Arc<Self> {
         Arc::new(Self { resolver: resolver.clone(), committer, may_watch, state: Mutex::default() })
@@ -81,6 +92,7 @@ impl Recorder {
         let mut reach = Reach::default();
         reach.add(&command.line, &command.folder, &self.resolver.folders.home);
         let is_cut = self.prepare(&mut state, &reach);
+        let (arrivals, is_partial) = state.outlook(&reach);
         state.last_number += 1;
         let number = state.last_number;
         state.windows.push(Window {
@@ -88,6 +100,8 @@ impl Recorder {
             head: Head::around(&command.folder),
             command,
             reach,
+            arrivals,
+            is_partial,
             began: SystemTime::now(),
             is_watched: true,
             is_idle: false,
@@ -147,16 +161,25 @@ impl Recorder {
     fn share_out(&self, state: &mut State, differences: Differences, asking: Option<u64>) {
         let own: Vec<_> = state.own_changes.iter().filter_map(Weak::upgrade).collect();
         let (is_partial, top) = (state.baseline.as_ref().is_some_and(Baseline::is_partial), self.resolver.workspace());
+        let worktrees = state.baseline.as_ref().map(Baseline::worktrees).unwrap_or_default();
+        let new: HashSet<_> = differences
+            .0
+            .iter()
+            .filter(|(_, it)| is_partial && it.before.is_none())
+            .map(|(path, _)| path.clone())
+            .collect();
+        let can_reach = |reach: &Reach, path: &Path| {
+            // All in a new folder goes with that.
+            let whole = path.ancestors().take_while(|above| new.contains(*above)).last().unwrap_or(path);
+            let mut around = worktrees.iter().filter(|worktree| path.starts_with(worktree));
+            (!is_partial || reach.is_near(whole, top)) && around.all(|it| reach.enters(it) || reach.writes(it))
+        };
         let mut shares = vec![];
         for (path, difference) in differences.0 {
             if own.iter().any(|paths| path.ancestors().any(|above| paths.contains(above))) {
                 continue;
             }
-            let able = state
-                .windows
-                .iter()
-                .enumerate()
-                .filter(|(_, it)| it.listens() && (!is_partial || it.reach.is_near(&path, top)));
+            let able = state.windows.iter().enumerate().filter(|(_, it)| it.listens() && can_reach(&it.reach, &path));
             let likelihood = |it: &Window| {
                 let is_busy = it.is_watched || !it.is_idle;
                 (
@@ -194,6 +217,9 @@ impl Recorder {
     /// Writes the window's claimed changes to the history, or else its unclaimed ones.
     fn record(&self, window: &mut Window, is_unclaimed: bool) {
         let mut differences = take(if is_unclaimed { &mut window.unclaimed } else { &mut window.claimed });
+        if !differences.0.is_empty() {
+            window.arrivals.add_sources(&mut differences);
+        }
         differences.0.retain(|path, _| self.resolver.allows(path));
         if differences.0.is_empty() {
             return;
@@ -201,18 +227,20 @@ impl Recorder {
         let others = self.edited_by_other_servers(window.began);
         differences.0.retain(|path, _| !path.ancestors().any(|above| others.contains(above)));
         let room = self.committer.room_for_observed(&self.resolver, differences.0.len());
-        let steps = steps::between(differences, room, &self.resolver.folders.state);
+        let steps = steps::between(differences, &window.arrivals, room, &self.resolver.folders.state);
         let Command { tool, author, line, listener, .. } = &window.command;
         let summary = (!steps.steps.is_empty()).then(|| {
             let mut record = Record::new(tool, *author, &self.resolver, steps.steps.clone(), &[]);
             let words = mask_text(line).split_whitespace().collect::<Vec<_>>().join(" ");
             record.summary.command = Some(shorten(&words, MAX_COMMAND_CHARACTERS).into_owned());
             (record.summary.head, record.summary.is_unclaimed) = (window.head.clone(), is_unclaimed);
+            record.summary.left_out = (!steps.lost.is_empty())
+                .then(|| listed(steps.lost.keys().map(|path| self.resolver.show(path)), MAX_NAMED_LOSSES));
             record.is_deletion = steps.holds_only_copy;
             self.committer.add_observed(&mut record).map(|()| record.summary)
         });
         if summary.is_some() || !steps.lost.is_empty() {
-            listener(Recorded { steps, summary, is_unclaimed });
+            listener(Recorded { steps, summary, is_unclaimed, is_partial: window.is_partial });
         }
     }
 
@@ -253,7 +281,9 @@ impl Recording {
                 .take(MAX_TERMINAL_FOLDERS)
                 .for_each(|folder| reach.add(line, folder, &recorder.resolver.folders.home));
             recorder.prepare(state, &reach);
+            let outlook = state.outlook(&reach);
             let window = &mut state.windows[index];
+            (window.arrivals, window.is_partial) = outlook;
             (window.reach, window.head, window.began) =
                 (reach, Head::around(&window.command.folder), SystemTime::now());
             (window.is_watched, window.is_idle) = (true, false);

@@ -1,6 +1,6 @@
 //! Turns what differs between two looks into steps that lead from the one to the other, and so can be undone.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use base::deadline::Deadline;
@@ -8,6 +8,7 @@ use store::commit::content::Content;
 use store::commit::path_state::PathState;
 use store::commit::step::Step;
 
+use super::arrivals::Arrivals;
 use super::copies::Copies;
 pub use super::entry::Loss;
 use super::entry::{Bytes, Coverage, Differences, Entry, Identity, Kind, take_under};
@@ -32,6 +33,8 @@ struct Builder {
     blobs: BlobReader,
     /// Of the blobs that were read, so that they need not all be in memory.
     copies: Copies,
+    /// Something was deleted that cannot be brought back.
+    has_lost_files: bool,
     built: Steps,
 }
 
@@ -49,20 +52,25 @@ fn is_same_kind(one: &Entry, other: &Entry) -> bool {
 }
 
 /// `room` is for the old bytes. Blobs pass through a file in `state_folder`.
-pub(super) fn between(differences: Differences, room: u64, state_folder: &Path) -> Steps {
+pub(super) fn between(differences: Differences, arrivals: &Arrivals, room: u64, state_folder: &Path) -> Steps {
     let (mut now, mut wanted) = (BTreeMap::new(), BTreeMap::new());
     for (path, difference) in differences.0.into_iter().filter(|(_, difference)| difference.is_real()) {
         now.extend(difference.before.map(|entry| (path.clone(), entry)));
         wanted.extend(difference.after.map(|entry| (path, entry)));
     }
     let (blobs, copies, built) = (BlobReader::default(), Copies::new(state_folder), Steps::default());
-    let mut builder = Builder { now, wanted, max_length: room, blobs, copies, built };
+    let mut builder = Builder { now, wanted, max_length: room, blobs, copies, has_lost_files: false, built };
     builder.moves();
     for entries in [&mut builder.now, &mut builder.wanted] {
         entries.retain(|_, entry| entry.coverage != Coverage::Disposable);
     }
     builder.max_length = builder.longest_within(room);
     builder.removals();
+    builder.leave_new(Loss::MovedIn, arrivals.judge());
+    if builder.has_lost_files {
+        // As after `gzip large.csv`.
+        builder.leave_new(Loss::MayHoldLost, |entry| entry.bytes().is_some() && !entry.is_in_git);
+    }
     for (path, entry) in std::mem::take(&mut builder.wanted) {
         if let Err(loss) = builder.set(&path, &entry) {
             builder.built.lost.insert(path, loss);
@@ -157,7 +165,7 @@ impl Builder {
     fn removals(&mut self) {
         let stays = |entry: &Entry, new: &Entry| match entry.kind {
             Kind::Link { .. } => entry.has_contents_of(new),
-            _ => is_same_kind(entry, new),
+            _ => is_same_kind(entry, new) && !new.is_linked_over(entry),
         };
         let gone = self.now.extract_if(.., |path, entry| self.wanted.get(path).is_none_or(|new| !stays(entry, new)));
         for (path, entry) in gone.collect::<Vec<_>>().into_iter().rev() {
@@ -172,7 +180,23 @@ impl Builder {
                 self.built.steps.push(Step::set(path.to_owned(), before, PathState::Missing));
             }
             Err(_) if entry.coverage == Coverage::Disposable => {}
-            Err(loss) => _ = self.built.lost.insert(path.to_owned(), loss),
+            Err(loss) => {
+                self.has_lost_files |= loss != Loss::GitState;
+                self.built.lost.insert(path.to_owned(), loss);
+            }
+        }
+    }
+
+    /// Keeps the new entries that pass out of the steps, with all in them, so that undo does not delete them.
+    fn leave_new(&mut self, why: Loss, passes: impl Fn(&Entry) -> bool) {
+        let was_there: HashSet<_> = self.built.steps.iter().map(Step::path).collect();
+        let is_new = |path: &Path| !self.now.contains_key(path) && !was_there.contains(path);
+        let left =
+            self.wanted.iter().filter(|(path, entry)| is_new(path) && passes(entry)).map(|(path, _)| path.clone());
+        for path in left.collect::<Vec<_>>() {
+            if !take_under(&mut self.wanted, &path).is_empty() {
+                self.built.lost.insert(path, why);
+            }
         }
     }
 

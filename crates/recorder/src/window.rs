@@ -11,6 +11,7 @@ use store::commit::author::Author;
 use store::commit::record::Summary;
 use store::fs::walk::git_head::Head;
 
+use super::arrivals::Arrivals;
 use super::entry::Differences;
 use super::reach::Reach;
 use super::steps::Steps;
@@ -34,6 +35,8 @@ pub struct Recorded {
     /// `None` if there are no steps. An error if the history could not take them.
     pub summary: Option<Result<Summary, Error>>,
     pub is_unclaimed: bool,
+    /// Only what the command points to was recorded, and it may have changed more.
+    pub is_partial: bool,
 }
 
 pub struct Command {
@@ -49,6 +52,10 @@ pub(super) struct Window {
     pub number: u64,
     pub command: Command,
     pub reach: Reach,
+    pub arrivals: Arrivals,
+
+    /// It may change more than is recorded.
+    pub is_partial: bool,
     pub head: Option<Head>,
     pub began: SystemTime,
     /// A call waits for the command to do what it was just told.

@@ -2,11 +2,14 @@
 
 mod doubts;
 mod erasure;
+pub mod net;
+pub mod past;
 pub mod recorded;
 mod report;
 mod stale;
 mod syntax_errors;
 mod transaction;
+pub mod type_check;
 mod type_errors;
 
 pub use doubts::Refactoring;

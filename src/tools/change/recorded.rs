@@ -51,7 +51,7 @@ pub fn deleted_paths(call: &Call, steps: &[Step]) -> Vec<String> {
 }
 
 /// As in "edited a.py; deleted b.py".
-fn effects(call: &Call, steps: &[Step]) -> String {
+pub fn effects(call: &Call, steps: &[Step]) -> String {
     let show = |path: &Path| call.resolver().show(path);
     let (mut edited, mut moved, mut with_new_mode) = (vec![], vec![], vec![]);
     for step in steps {
@@ -86,6 +86,12 @@ pub fn losses(call: &Call, recorded: &Recorded) -> Vec<String> {
             format!("Changed, and cannot be undone ({}): {}", loss.words(), listed(paths, MAX_LISTED_PATHS))
         })
         .collect();
+    if recorded.is_partial {
+        remarks.push(
+            "It may have changed more: here only the paths in its words, and the files in its folder, are recorded."
+                .to_owned(),
+        );
+    }
     if let Some(Err(error)) = &recorded.summary {
         remarks.push(format!("The command's changes cannot be undone. {error}"));
     }

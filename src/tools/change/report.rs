@@ -10,7 +10,7 @@ use store::commit::record::Summary;
 use store::commit::workspace_edit::{Rewrite, WorkspaceEdit};
 
 use super::syntax_errors::{NewError, SYNTAX_TIME, new_errors};
-use super::type_errors::{MAX_TYPE_ERRORS, caused_by};
+use super::type_errors::{MAX_TYPE_ERRORS, caused_by, unchecked_remark};
 use crate::reply::{Reply, marked};
 use crate::session::call::Call;
 use crate::session::sights::Origin;
@@ -224,11 +224,7 @@ impl Outcome<'_> {
             let more = counted(type_errors.len() - MAX_TYPE_ERRORS, "more new type error");
             remarks.push(format!("And {more}; diagnostics has them."));
         }
-        if caused.failure.is_some() {
-            remarks.push(
-                "The language server did not check every affected file in time; diagnostics has any errors.".into(),
-            );
-        }
+        remarks.extend(caused.failure.as_ref().map(unchecked_remark));
         (syntax_errors, type_errors)
     }
 }

@@ -7,6 +7,7 @@ use base::deadline::Deadline;
 use ide::affected::by_rewrites;
 use ide::check::server::revision;
 use lsp::diagnostics::Caused;
+use lsp::permits::MAX_SERVERS;
 use lsp::pool::{Absence, Mode, Need};
 use lsp::server::Failure;
 use store::commit::workspace_edit::Rewrite;
@@ -41,6 +42,19 @@ fn affected(call: &Call, rewrites: &[&Rewrite], deadline: &Deadline) -> Option<V
     (!deadline.is_over()).then_some(found)
 }
 
+/// Why an edit's types were not all checked.
+pub fn unchecked_remark(failure: &Failure) -> String {
+    match failure {
+        Failure::Late => {
+            "The language server did not check every affected file in time; diagnostics has any errors.".to_owned()
+        }
+        Failure::Ended(_) => {
+            "Types were not checked, since the language server was not running; diagnostics has any errors.".to_owned()
+        }
+        Failure::Refused { message, .. } => format!("Types were not checked: {message}."),
+    }
+}
+
 /// Asks the servers that are running. One that is not is started for the next edit, and is not waited for.
 pub fn caused_by(call: &Call, rewrites: &[Rewrite], is_wanted: bool) -> Caused {
     let (pool, mut all) = (&call.workspace().servers, Caused::default());
@@ -48,14 +62,25 @@ pub fn caused_by(call: &Call, rewrites: &[Rewrite], is_wanted: bool) -> Caused {
     let deadline = call.deadline.within(CHECK_TIME);
     let mut served: Vec<_> =
         rewrites.iter().filter_map(|it| Some((pool.project_of(&rows, call.resolver(), it.path.real())?, it))).collect();
+    let mut started = 0;
     served.sort_by(|one, other| one.0.cmp(&other.0));
     for of_project in served.chunk_by(|one, other| one.0 == other.0) {
         let (rewrites, is_light) =
             (of_project.iter().map(|(_, rewrite)| *rewrite).collect::<Vec<_>>(), rows[of_project[0].0.0].is_light);
         let mut server = match pool.lease(call.resolver(), rewrites[0].path.real(), Need::Warm, &deadline) {
             Ok(server) if is_wanted => server,
-            Err(Absence::Cold) if is_light => {
-                warm_up(call, rewrites[0].path.real());
+            Err(Absence::Cold) => {
+                let (row, file) = (&rows[of_project[0].0.0], rewrites[0].path.real());
+                if is_light && started < MAX_SERVERS {
+                    started += 1;
+                    warm_up(call, file);
+                }
+                let is_news =
+                    || call.is_from_model() && call.connection.advised.lock().insert(format!("{} is cold", row.name));
+                if is_wanted && row.caveat(file).is_none() && is_news() && pool.is_installed(row, call.resolver(), file)
+                {
+                    all.failure = all.failure.or(Some(Failure::Ended(String::new())));
+                }
                 continue;
             }
             Err(Absence::Failed(_)) if is_wanted => {

@@ -7,8 +7,8 @@ use base::text::reply::{counted, listed};
 use store::commit::author::Author;
 use store::commit::record::Summary;
 
-use super::past_changes::{self, time_in};
 use crate::session::call::Call;
+use crate::tools::change::past::{self, time_in};
 
 /// The ids of changes and undos, newest first, and a remark on the later ones that are left.
 pub fn chosen(call: &Call, start: &str) -> Result<(Vec<String>, Option<String>)> {
@@ -16,7 +16,7 @@ pub fn chosen(call: &Call, start: &str) -> Result<(Vec<String>, Option<String>)>
     if let Some(position) = made.iter().position(|id| id == start) {
         return Ok((made[position..].iter().rev().cloned().collect(), None));
     }
-    let (all, own) = (past_changes::since(call, start)?, call.connection.author);
+    let (all, own) = (past::since(call, start)?, call.connection.author);
     let first_author = all.last().filter(|_| time_in(start).is_none()).map(|(first, _)| first.author);
     let mut is_running = HashMap::new();
     let mut is_taken = |change: &Summary| match (change.author, first_author) {

@@ -1,5 +1,3 @@
-use std::collections::HashSet;
-
 use base::error::Result;
 use base::text::reply::{counted, shorten};
 use schemars::JsonSchema;
@@ -7,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use store::commit::record::Summary;
 
 use super::net_diff::{self, NetChange};
-use super::past_changes::{self, MAX_LISTED, Recent, id_in};
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
+use crate::tools::change::past::{self, MAX_LISTED, Recent, id_in};
 use crate::tools::{About, Effect, ToolDefinition};
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
@@ -45,22 +43,19 @@ pub struct Output {
 /// With their undos, newest first. A call from the command line has none of its own, and gets the workspace's latest.
 fn chosen(call: &Call, since: Option<String>, remarks: &mut Vec<String>) -> Result<Vec<(Summary, bool)>> {
     if let Some(id) = since {
-        return past_changes::since(call, &id);
+        return past::since(call, &id);
     }
     if call.connection.is_one_call {
-        let mut latest: Vec<_> = past_changes::with_undos(call).take(MAX_LISTED + 1).collect();
+        let mut latest: Vec<_> = past::with_undos(call).take(MAX_LISTED + 1).collect();
         if latest.len() > MAX_LISTED {
             remarks.extend(latest.pop().map(|_| "There are earlier changes: since=14d lists them all.".to_owned()));
         }
         return Ok(latest);
     }
-    let made: HashSet<_> = call.connection.made.lock().iter().cloned().collect();
-    let own: Vec<_> = past_changes::with_undos(call).filter(|(it, _)| made.contains(&it.id)).take(made.len()).collect();
-    if own.len() < made.len() {
-        remarks.push(format!(
-            "Not in this workspace's history, and left out: {}.",
-            counted(made.len() - own.len(), "change")
-        ));
+    let (own, made) = (past::own(call), call.connection.made.lock().len());
+    if own.len() < made {
+        remarks
+            .push(format!("Not in this workspace's history, and left out: {}.", counted(made - own.len(), "change")));
     }
     Ok(own)
 }
@@ -73,7 +68,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     let mut files = vec![];
     if input.diff == Some(true) {
         let ids: Vec<_> = chosen.iter().map(|(it, _)| it.id.clone()).collect();
-        let records: Vec<_> = past_changes::load(call, &ids)?.into_iter().flatten().collect();
+        let records: Vec<_> = past::load(call, &ids)?.into_iter().flatten().collect();
         files = net_diff::of(call, &records)?;
         remarks.extend((files.is_empty() && !chosen.is_empty()).then(|| "Together they change nothing.".to_owned()));
     }
@@ -82,7 +77,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     if let Some(since) = since.filter(|_| rows.is_empty()) {
         rows.push(format!("The workspace has no change since {since}."));
     } else if rows.is_empty() {
-        rows.extend(past_changes::history(call).map(|change| Recent::new(change).row()));
+        rows.extend(past::history(call).map(|change| Recent::new(change).row()));
         let title = if rows.is_empty() {
             "This workspace has no recent changes."
         } else {

@@ -7,7 +7,6 @@ mod edit_symbol;
 mod insert_text;
 mod list_changes;
 mod net_diff;
-mod past_changes;
 mod patched_files;
 mod rename_symbol;
 mod replace_in_files;

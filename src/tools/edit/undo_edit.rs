@@ -5,6 +5,7 @@ use base::error::{Code, Error, Result, fail};
 use base::text::reply::{counted, listed};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use store::commit::path_state::PathState;
 use store::commit::record::{Record, Summary};
 use store::commit::rewind::OthersChanges;
 use store::commit::step::Step;
@@ -14,9 +15,9 @@ use store::fs::read::{MAX_PARSED_BYTES, read_document};
 use store::fs::walk::git_head::Head;
 
 use super::back_to;
-use super::past_changes::{self, Recent, history, id_in, recent};
 use crate::reply::Reply;
 use crate::session::call::Call;
+use crate::tools::change::past::{self, Recent, history, id_in, recent};
 use crate::tools::change::{Action, Change, Changed};
 use crate::tools::habits::Meaning::Same;
 use crate::tools::habits::{Habit, habit};
@@ -74,7 +75,7 @@ fn refusal(call: &Call, records: &[Record], blocked: &Blocked, others: OthersCha
     let later = later.filter(|(summary, is_undone)| !is_undone && !own.contains(&summary.id));
     let ids: Vec<_> = later.take(MAX_SEARCHED_CHANGES).map(|(summary, _)| summary.id).collect();
     let blocks = |path: &Path| blocked.keys().any(|it| it.starts_with(path) || path.starts_with(it));
-    let mut culprits = past_changes::load(call, &ids).unwrap_or_default().into_iter().flatten().collect::<Vec<_>>();
+    let mut culprits = past::load(call, &ids).unwrap_or_default().into_iter().flatten().collect::<Vec<_>>();
     culprits.retain(|record| record.steps.iter().flat_map(Step::paths).any(blocks));
     let error = Error::new(Code::Conflict, format!("{}, so nothing was undone.", with_reasons(call, blocked)));
     let error = match listed(culprits.iter().map(|it| format!("{} ({})", it.summary.id, it.summary.paths)), 8) {
@@ -99,18 +100,37 @@ fn git_remark(oldest: &Summary) -> Option<String> {
     ))
 }
 
+/// The folders that the changes made, and that the undo has left because they hold other things.
+fn kept_folders<'a>(steps: impl Iterator<Item = &'a Step>) -> Vec<&'a Path> {
+    let (mut earlier, mut kept) = (HashSet::new(), vec![]);
+    for step in steps {
+        let path = step.path();
+        match step {
+            Step::Set { before: PathState::Missing, after: PathState::Folder { .. }, .. } => {
+                let is_kept = !path.ancestors().any(|above| earlier.contains(above)) && path.is_dir();
+                if is_kept {
+                    kept.push(path);
+                    earlier.insert(path);
+                }
+            }
+            _ => earlier.extend(step.paths()),
+        }
+    }
+    kept
+}
+
 /// The records of `ids`. One that cannot be undone stops being the client's latest.
 fn load(call: &Call, ids: &[String]) -> Result<Vec<Record>> {
     let usable = |(id, record): (&String, Option<Record>)| {
         if record.as_ref().is_none_or(|record| !record.summary.can_undo) {
             call.connection.undoable.lock().retain(|own| own != id);
         }
-        match record.ok_or_else(|| past_changes::unknown(call, id))? {
+        match record.ok_or_else(|| past::unknown(call, id))? {
             record if record.summary.can_undo => Ok(record),
             _ => fail!(TooLarge, "{id} was made with force and was too large to keep, so it cannot be undone."),
         }
     };
-    ids.iter().zip(past_changes::load(call, ids)?).map(usable).collect()
+    ids.iter().zip(past::load(call, ids)?).map(usable).collect()
 }
 
 fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
@@ -155,13 +175,15 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
             outcome.note_shifts(&rewrite, &rewrite.diff());
         }
     }
-    let mut seen = HashSet::new();
+    let kept = kept_folders(steps().filter(|step| !left.contains_key(step.path())));
+    let mut seen: HashSet<_> = kept.iter().copied().collect();
     let paths: Vec<_> = steps()
         .flat_map(Step::paths)
         .filter(|path| seen.insert(*path) && !left.contains_key(*path))
         .map(|path| call.resolver().show(path))
         .collect();
     let text = match &records[..] {
+        _ if outcome.summary.is_none() && !kept.is_empty() => format!("Nothing of {id} could be undone."),
         _ if outcome.summary.is_none() => format!("The files are already as they were before {id}."),
         [Record { summary: Summary { command: Some(command), .. }, .. }] => {
             format!("Undid {id}, what `{command}` changed: {}.", listed(&paths, 5))
@@ -172,6 +194,14 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     let mut reply = outcome.of_paths(&text, paths.into_iter().map(|path| (path, Action::Restored)));
     if !left.is_empty() {
         reply.note(format!("Left as they are: {}.", with_reasons(call, &left)));
+    }
+    if !kept.is_empty() {
+        let folders = listed(kept.iter().map(|path| call.resolver().show(path) + "/"), MAX_NAMED_FILES);
+        reply.note(format!("Kept, for what else is in there: {folders}"));
+    }
+    let left_out: Vec<_> = records.iter().filter_map(|record| record.summary.left_out.as_ref()).collect();
+    if !left_out.is_empty() {
+        reply.note(format!("Not recorded, and so not undone: {}.", listed(left_out, 3)));
     }
     reply.notes(left_remark.into_iter().chain(records.last().and_then(|oldest| git_remark(&oldest.summary))));
     let remarks = reply.remarks();

@@ -10,11 +10,7 @@ use crate::tools::change::{Action, Change, Changed};
 use crate::tools::{About, Effect, ToolDefinition};
 
 pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
-    about: About::new(
-        "delete_file",
-        Effect::Change,
-        "Delete a file, link or folder. Unlike rm, undo_edit can bring it back.",
-    ),
+    about: About::new("delete_file", Effect::Change, "Delete a file, link or folder. undo_edit can bring it back."),
 
     run,
 };

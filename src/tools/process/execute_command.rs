@@ -142,7 +142,8 @@ fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
     variables.extend(files.iter().flat_map(StateFiles::variables));
     let (command, unset) = (&input.command, state.unset.clone());
     let script = &if named_shell.is_some() { command.clone() } else { shell_choice::portable(&shell, command) };
-    let request = Launch { command, script, shell: &shell, cwd: &cwd, variables, unset, mode, saves_state };
+    let request =
+        Launch { command, script, shell: &shell, arguments: None, cwd: &cwd, variables, unset, mode, saves_state };
     let recording = call.record_command(TOOL.about.name, command, &cwd);
     let session = workspace.sessions.start(request, files.map(|files| files.read_into(saved.clone())))?;
     let is_cut = recording.as_ref().is_some_and(|command| command.recording.is_cut);

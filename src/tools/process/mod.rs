@@ -1,6 +1,7 @@
 //! Tools that run commands and manage processes.
 
 mod block_command;
+mod check_changes;
 mod execute_command;
 mod force_terminate;
 mod kill_process;
@@ -9,6 +10,7 @@ mod list_sessions;
 mod read_output;
 mod report;
 mod send_input;
+mod test_digest;
 
 pub static TOOLS: &[&dyn super::Tool] = &[
     &execute_command::TOOL,
@@ -20,4 +22,5 @@ pub static TOOLS: &[&dyn super::Tool] = &[
     &kill_process::TOOL,
     &block_command::BLOCK,
     &block_command::UNBLOCK,
+    &check_changes::TOOL,
 ];

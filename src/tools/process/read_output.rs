@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::report::{self, DEFAULT_TIMEOUT, Report, Status};
+use super::test_digest;
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::line_number;
@@ -63,7 +64,9 @@ fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
     let room = report::room(call, input.max_chars)?;
     let session = call.workspace().sessions.get(input.pid)?;
     let rereads = grep.is_some() || from_line.is_some();
+    let test_run = call.workspace().test_runs.get(session.pid).filter(|_| !rereads);
     let (until, timeout) = match (&pattern, timeout) {
+        (None, None) if test_run.is_some() => (Until::Exit, DEFAULT_TIMEOUT),
         (Some(pattern), _) => (Until::Match(pattern), timeout.unwrap_or(DEFAULT_TIMEOUT)),
         (None, Some(timeout)) => (Until::Exit, timeout),
         (None, None) => (Until::AnyOutput, if rereads { Duration::ZERO } else { BRIEF_WAIT }),
@@ -72,6 +75,10 @@ fn run(call: &Call, input: Input) -> Result<Reply<Report>> {
     let began = Instant::now();
     let note = report::explain(report::wait(call, until, timeout, since).run(&session), until);
     call.workspace().recordings.of(&session).inspect(|command| command.recording.note_wait(began.elapsed()));
+    if let Some(run) = test_run {
+        let digest = test_digest::lines(call, &run, Some(&session)).0.join("\n");
+        return Ok(report::reply(Status::of(&session, &session.state.lock()), "", digest, None));
+    }
     if !rereads {
         return Ok(report::news(call, &session, note, room));
     }

@@ -135,6 +135,7 @@ pub fn reply(status: Status, note: &str, output: String, remark: Option<String>)
 
 /// Adds what has changed in the workspace since the last reply about the command.
 pub fn with_changes(call: &Call, session: &Session, mut reply: Reply<Report>) -> Reply<Report> {
+    call.workspace().servers.distrust_disk();
     let Some(recording) = call.workspace().recordings.of(session) else { return reply };
     recording.update(session, reply.data.matched);
     // A call that was cancelled gets no reply.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use base::deadline::Deadline;
 use base::error::{Code, Error, Result};
 
-use super::access::{self, Access, OWNER_RIGHTS};
+use super::access::{self, Access, Identity, OWNER_RIGHTS};
 use super::content::{Content, Storage};
 use super::delta;
 use super::hard_links::HardLinks;
@@ -62,6 +62,8 @@ pub struct Reached {
     pub begun: BTreeSet<usize>,
     /// Those whose temporary file was written and is not yet in its place.
     pub staged: BTreeSet<usize>,
+    /// The files with several names that were written, as that left them.
+    written: HashMap<Identity, SizeAndTime>,
 }
 
 pub struct Applier<'a> {
@@ -139,6 +141,8 @@ impl Applier<'_> {
         let step = &self.record.steps[index];
         let (path, temporary) = (step.path(), self.record.temporary(index));
         let has_changed = match step {
+            // An earlier step has written it under another of its names.
+            Step::Set { .. } if self.is_written(path) => false,
             Step::Set { before: PathState::File { .. }, .. } => SizeAndTime::at(path) != self.stamps[index],
             Step::Discard { .. } => has_outgrown_its_copy(path, &self.record.steps),
             _ => false,
@@ -169,9 +173,20 @@ impl Applier<'_> {
             Step::Truncate(tail) => tail.remove().and_then(|is_removed| is_removed.then_some(()).ok_or_else(taken)),
         };
         outcome.map_err(|error| self.failure(path, &error))?;
+        if matches!(step, Step::Set { in_place: true, .. }) {
+            self.reached.written.extend(shared_identity(path).zip(SizeAndTime::at(path)));
+        }
         self.reached.staged.remove(&index);
         self.reached.begun.insert(index);
         Ok(())
+    }
+
+    fn is_written(&self, path: &Path) -> bool {
+        let written = &self.reached.written;
+        !written.is_empty()
+            && shared_identity(path)
+                .and_then(|file| written.get(&file))
+                .is_some_and(|it| Some(*it) == SizeAndTime::at(path))
     }
 
     fn failure(&self, path: &Path, error: &io::Error) -> Error {
@@ -183,6 +198,10 @@ impl Applier<'_> {
             _ => Error::io("change", shown, error),
         }
     }
+}
+
+fn shared_identity(path: &Path) -> Option<Identity> {
+    access::shared_identity(path, &path.symlink_metadata().ok()?)
 }
 
 /// The error for a path that another program has put something at.

@@ -57,6 +57,9 @@ pub struct Summary {
     /// That command ran unwatched, so the change may be a person's. Only its own id undoes it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_unclaimed: bool,
+    /// The first few paths that the command changed, and that the steps do not have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<String>,
     /// Where git stood before it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub head: Option<Head>,
@@ -124,6 +127,7 @@ impl Record {
             author: Some(author),
             command: None,
             is_unclaimed: false,
+            left_out: None,
             head: steps.first().and_then(|step| Head::around(step.path())),
         };
         Self::of(summary, steps)

@@ -75,8 +75,8 @@ pub fn plan(mut earlier: BTreeMap<PathBuf, Earlier>, plan: &mut Plan) -> Result<
         if !found.is_like(&state) {
             keep_in_memory(&mut state, &earlier, plan).map_err(|error| failed(path, error))?;
         }
-        // Another file has taken the place of one name of a hard-linked one.
-        let must_link = wanted.now_at.is_none() && state.identity().is_some() && state.identity() != found.identity();
+        // Another file has taken its place, and one of the two has other names.
+        let must_link = wanted.now_at.is_none() && state.identity() != found.identity();
         if is_same_kind(&found, &state) && (found.is_like(&state) || found.content().is_some()) && !must_link {
             let current = from.unwrap_or(path);
             let digest = state.content().map(|content| content.digest.clone());

@@ -108,7 +108,11 @@ pub fn entries(folder: &Path) -> io::Result<Vec<FolderEntry>> {
 }
 
 /// Whether a folder and these entries of it all still have their stamps. On Unix that spares listing the folder.
-pub fn are_current<'a>(folder: &Path, own: ChangeStamp, entries: impl Iterator<Item = (&'a OsStr, Option<ChangeStamp>)>) -> bool {
+pub fn are_current<'a>(
+    folder: &Path,
+    own: ChangeStamp,
+    entries: impl Iterator<Item = (&'a OsStr, Option<ChangeStamp>)>,
+) -> bool {
     system::are_current(folder, own, entries).unwrap_or(false)
 }
 
@@ -152,19 +156,34 @@ mod system {
         Some(details.metadata())
     }
 
-    pub fn are_current<'a>(folder: &Path, own: ChangeStamp, mut entries: impl Iterator<Item = (&'a OsStr, Option<ChangeStamp>)>) -> Option<bool> {
+    pub fn are_current<'a>(
+        folder: &Path,
+        own: ChangeStamp,
+        mut entries: impl Iterator<Item = (&'a OsStr, Option<ChangeStamp>)>,
+    ) -> Option<bool> {
         let (folder, metadata) = crate::fs::read::open_now(folder).ok()?;
-        let mut terminated = vec![];
+        let mut terminated = Vec::<u8>::new();
         let is_current = |(name, stamp): (&OsStr, Option<ChangeStamp>)| {
             terminated.clear();
             terminated.extend(name.as_encoded_bytes().iter().chain(&[0]));
             // SAFETY: zeroes are a valid `stat`, the descriptor is open, and the name is NUL-terminated.
             let (is_filled, facts) = unsafe {
                 let mut facts: libc::stat = std::mem::zeroed();
-                (libc::fstatat(folder.as_raw_fd(), terminated.as_ptr().cast(), &raw mut facts, libc::AT_SYMLINK_NOFOLLOW) == 0, facts)
+                (
+                    libc::fstatat(
+                        folder.as_raw_fd(),
+                        terminated.as_ptr().cast(),
+                        &raw mut facts,
+                        libc::AT_SYMLINK_NOFOLLOW,
+                    ) == 0,
+                    facts,
+                )
             };
             let changed = (facts.st_ctime as u64).wrapping_mul(1_000_000_000).wrapping_add(facts.st_ctime_nsec as u64);
-            is_filled && stamp.is_some_and(|it| (it.inode, it.length, it.changed) == (facts.st_ino, facts.st_size as u64, changed))
+            is_filled
+                && stamp.is_some_and(|it| {
+                    (it.inode, it.length, it.changed) == (facts.st_ino, facts.st_size as u64, changed)
+                })
         };
         Some(stamp_in(&metadata)? == own && entries.all(is_current))
     }
@@ -247,7 +266,11 @@ mod system {
     }
 
     /// A listing gives every stamp at once, and is the quicker way here.
-    pub fn are_current<'a>(_: &Path, _: ChangeStamp, _: impl Iterator<Item = (&'a OsStr, Option<ChangeStamp>)>) -> Option<bool> {
+    pub fn are_current<'a>(
+        _: &Path,
+        _: ChangeStamp,
+        _: impl Iterator<Item = (&'a OsStr, Option<ChangeStamp>)>,
+    ) -> Option<bool> {
         None
     }
 

@@ -1,4 +1,4 @@
-//! The changes that the history holds, as `undo_edit` and `list_changes` choose and show them.
+//! The changes that the history holds, as the tools choose and show them.
 
 use std::collections::HashSet;
 
@@ -65,6 +65,12 @@ pub fn with_undos(call: &Call) -> impl Iterator<Item = (Summary, bool)> {
         undone.extend(summary.undoes.iter().chain(&summary.also_undoes).filter(|_| !is_undone).cloned());
         (summary, is_undone)
     })
+}
+
+/// Those of them that this connection made.
+pub fn own(call: &Call) -> Vec<(Summary, bool)> {
+    let made: HashSet<_> = call.connection.made.lock().iter().cloned().collect();
+    with_undos(call).filter(|(it, _)| made.contains(&it.id)).take(made.len()).collect()
 }
 
 pub fn history(call: &Call) -> impl Iterator<Item = (Summary, bool)> {
