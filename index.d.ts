@@ -32,7 +32,7 @@ export class Workspace {
   close(): Promise<void>
   /** Calls a tool by its MCP name, as a plug-in must be called */
   callTool(name: string, input?: object, options?: CallOptions): Promise<Reply & Record<string, unknown>>
-  /** Read definitions by name (functions, classes, methods, types, constants, config keys) from anywhere in the workspace or its dependencies, with their exact lines. Use it instead of searching and then reading whole files. */
+  /** Read definitions by name (functions, types, constants, config keys) in the workspace or its dependencies, with their lines. Use it instead of searching and then reading whole files. */
   readSymbol(input: ReadSymbolInput, options?: CallOptions): Promise<ReadSymbolResult>
   /** Read one definition from a file that you already know. */
   symbolBody(input: SymbolBodyInput, options?: CallOptions): Promise<SymbolBodyResult>
@@ -42,7 +42,7 @@ export class Workspace {
   skeleton(input: SkeletonInput, options?: CallOptions): Promise<SkeletonResult>
   /** List a file's import, require, use or include statements, with their lines. */
   imports(input: ImportsInput, options?: CallOptions): Promise<ImportsResult>
-  /** Find the uses of a symbol in code, by scopes, imports and written types; uses that may be another's are marked unknown. Each has its kind and its enclosing symbol. */
+  /** Find a symbol's uses, each with its kind and enclosing symbol. Unlike grep it leaves out namesakes, and marks doubtful uses unknown. */
   findReferences(input: FindReferencesInput, options?: CallOptions): Promise<FindReferencesResult>
   /** Search file contents, skipping ignored files. Returns path:line:text. For a definition prefer read_symbol, and for a name's uses find_references. */
   searchCode(input: SearchCodeInput, options?: CallOptions): Promise<SearchCodeResult>
@@ -58,13 +58,13 @@ export class Workspace {
   insertText(input: InsertTextInput, options?: CallOptions): Promise<InsertTextResult>
   /** Apply a patch to one or more files, all or nothing. It can create, move and delete files too. Hunks are placed by their context. */
   editBlock(input: EditBlockInput, options?: CallOptions): Promise<EditBlockResult>
-  /** Replace or delete a whole definition by name, add code before or after it, or move it to another file with its imports. Use it to rewrite a function without quoting the old one. Include any export or pub; comments and decorators stay unless text has its own. */
+  /** Replace or delete a whole definition by name, add code before or after it, or move it to another file with its imports. The old text need not be quoted. Include any export or pub; comments and decorators stay unless text has its own. */
   editSymbol(input: EditSymbolInput, options?: CallOptions): Promise<EditSymbolResult>
   /** Replace search_code's matches in many files, all or nothing. With mode ast, pad($A, $B) → pad($B, $A) changes code of that shape, and no comment or string. */
   replaceInFiles(input: ReplaceInFilesInput, options?: CallOptions): Promise<ReplaceInFilesResult>
-  /** Rename a definition, its overrides and its uses in every file, by scopes, imports and written types. If any use is in doubt, it writes nothing and lists those. */
+  /** Rename a definition, its overrides and its uses in every file. If any use is in doubt, it writes nothing and lists those. */
   renameSymbol(input: RenameSymbolInput, options?: CallOptions): Promise<RenameSymbolResult>
-  /** Add, remove or reorder a function's parameters, in its definition, its overrides and every call. For JavaScript, TypeScript, Python, Go, Rust and Java. */
+  /** Add, remove or reorder a function's parameters, in its definition, its overrides and every call. For JS, TS, Python, Go, Rust and Java. */
   changeSignature(input: ChangeSignatureInput, options?: CallOptions): Promise<ChangeSignatureResult>
   /** Undo an edit or a command's changes to files, byte for byte: your latest, or this id's. An undo can be undone. */
   undoEdit(input?: UndoEditInput, options?: CallOptions): Promise<UndoEditResult>
@@ -165,7 +165,7 @@ export interface ReadSymbolInput {
   file_paths?: Array<string>
   /** Definitions per name (default 5) */
   limit?: number
-  /** Drop comments and blank lines, and reindent; not for text you will edit */
+  /** Drop comments and blank lines; not for text you will edit */
   optimize?: boolean
   /** path:line where the names are used: go to their definitions */
   at?: string
@@ -205,7 +205,7 @@ export interface ReadSymbolResult extends Reply {
   }>
 }
 
-/** Read definitions by name (functions, classes, methods, types, constants, config keys) from anywhere in the workspace or its dependencies, with their exact lines. Use it instead of searching and then reading whole files. */
+/** Read definitions by name (functions, types, constants, config keys) in the workspace or its dependencies, with their lines. Use it instead of searching and then reading whole files. */
 export function readSymbol(input: ReadSymbolInput, options?: CallOptions): Promise<ReadSymbolResult>
 
 export interface SymbolBodyInput {
@@ -362,7 +362,7 @@ export interface FindReferencesResult extends Reply {
   remarks: Array<string>
 }
 
-/** Find the uses of a symbol in code, by scopes, imports and written types; uses that may be another's are marked unknown. Each has its kind and its enclosing symbol. */
+/** Find a symbol's uses, each with its kind and enclosing symbol. Unlike grep it leaves out namesakes, and marks doubtful uses unknown. */
 export function findReferences(input: FindReferencesInput, options?: CallOptions): Promise<FindReferencesResult>
 
 export interface SearchCodeInput {
@@ -653,7 +653,7 @@ export interface EditSymbolResult extends Reply {
   }>
 }
 
-/** Replace or delete a whole definition by name, add code before or after it, or move it to another file with its imports. Use it to rewrite a function without quoting the old one. Include any export or pub; comments and decorators stay unless text has its own. */
+/** Replace or delete a whole definition by name, add code before or after it, or move it to another file with its imports. The old text need not be quoted. Include any export or pub; comments and decorators stay unless text has its own. */
 export function editSymbol(input: EditSymbolInput, options?: CallOptions): Promise<EditSymbolResult>
 
 export interface ReplaceInFilesInput {
@@ -750,7 +750,7 @@ export interface RenameSymbolResult extends Reply {
   }>
 }
 
-/** Rename a definition, its overrides and its uses in every file, by scopes, imports and written types. If any use is in doubt, it writes nothing and lists those. */
+/** Rename a definition, its overrides and its uses in every file. If any use is in doubt, it writes nothing and lists those. */
 export function renameSymbol(input: RenameSymbolInput, options?: CallOptions): Promise<RenameSymbolResult>
 
 export interface ChangeSignatureInput {
@@ -796,7 +796,7 @@ export interface ChangeSignatureResult extends Reply {
   }>
 }
 
-/** Add, remove or reorder a function's parameters, in its definition, its overrides and every call. For JavaScript, TypeScript, Python, Go, Rust and Java. */
+/** Add, remove or reorder a function's parameters, in its definition, its overrides and every call. For JS, TS, Python, Go, Rust and Java. */
 export function changeSignature(input: ChangeSignatureInput, options?: CallOptions): Promise<ChangeSignatureResult>
 
 export interface UndoEditInput {

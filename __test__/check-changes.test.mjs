@@ -151,7 +151,7 @@ for (const [name, runner] of Object.entries(RUNNERS)) {
       assert.match(reply, runner.frame)
       await ok('undo_edit')
       await edit(runner.source, 'return 7', 'return 8')
-      assert.match(await check(), /(no test ran|none ran)[^]*No test reaches: shop\.\w+ unused/)
+      assert.match(await check(), /: (no test ran|1 passed)\.[^]*No test reaches: shop\.\w+ unused/)
     },
   )
 
@@ -252,6 +252,84 @@ test('what cannot be traced widens the run', needs(PYTHON), async (t) => {
     await ok('undo_edit', { id })
   }
 })
+
+const node = RUNNERS['node --test']
+/** Changes that break a test which runs none of the changed lines: the runner, more files, and the edit. */
+const INDIRECT = {
+  'a new function that hides a built-in': [
+    python,
+    { 'shop.py': `${python.files['shop.py'].replace('a + b', 'sum([a, b])')}` },
+    ['shop.py', 'def unused', 'def sum(items):\n    return 0\ndef unused'],
+  ],
+  'a new hook': [
+    python,
+    { 'conftest.py': 'import os\n' },
+    ['conftest.py', 'import os', 'import os\ndef pytest_runtest_setup(item):\n    assert 0'],
+  ],
+  'a function that no longer compiles': [python, {}, ['shop.py', 'return 7', 'nonlocal nothing']],
+  'a signature that a test inspects': [
+    python,
+    {
+      'tests/test_form.py': lines(
+        'import inspect, shop',
+        'def test_form():',
+        '    assert not inspect.signature(shop.unused).parameters',
+      ),
+    },
+    ['shop.py', 'unused()', 'unused(a)'],
+  ],
+  'what a plug-in works out on import': [
+    python,
+    {
+      'pytest.ini': '[pytest]\naddopts = -p rates',
+      'rates.py': lines('import shop', 'RATE = shop.unused()', 'def pytest_configure(config): config.rate = RATE'),
+      'test_rate.py': lines('def test_rate(pytestconfig):', '    assert pytestconfig.rate == 7'),
+    },
+    ['shop.py', 'return 7', 'return 8'],
+  ],
+  'prose in a folder that a test lists': [
+    python,
+    {
+      'posts/a.md': 'fine',
+      'test_posts.py': lines(
+        'import pathlib',
+        'def test_posts():',
+        '    assert [it.read_text() for it in pathlib.Path("posts").iterdir()] == ["fine"]',
+      ),
+    },
+    ['posts/a.md', 'fine', 'broken'],
+  ],
+  "what only the script's second command tests": [
+    node,
+    {
+      'package.json': JSON.stringify({
+        type: 'module',
+        scripts: { test: 'npm run one && npm run two', one: 'node --test test/', two: 'node --test slow/b.js' },
+      }),
+      'slow/b.js': node.files['test/total.test.js']
+        .replace('total(1, 2), 3', 'unused(), 7')
+        .replace('{ total }', '{ unused }'),
+    },
+    ['shop.js', 'return 7', 'return 8'],
+  ],
+  'a Go importer with no tests': [
+    RUNNERS['go test'],
+    {
+      'api.go': 'package shop\nfunc Open() {}\n',
+      'cli/main.go': 'package main\nimport "shop"\nfunc main() { shop.Open() }\n',
+    },
+    ['api.go', 'Open()', 'Open(a int)'],
+  ],
+}
+for (const [what, [runner, files, change]] of Object.entries(INDIRECT))
+  test(`a break is found in ${what}, with and without coverage`, needs(...runner.needs), async (t) => {
+    for (const hasRunBefore of [false, true]) {
+      const { check, edit } = await open(t, { ...runner.files, ...files }, runner)
+      if (hasRunBefore) assert.doesNotMatch(await check({ all: true }), /FAILED|CANNOT RUN/)
+      await edit(...change)
+      assert.match(await check(), /FAILED|CANNOT RUN/)
+    }
+  })
 
 test('many failures with one cause are one group, and many causes still fit', needs(PYTHON), async (t) => {
   const tests = Array.from({ length: 60 }, (_, i) => `def test_${i}():\n    assert total(${i}, 1) == ${i + 1}`)

@@ -62,7 +62,11 @@ test('an undo that must wait for later changes names them', async (t) => {
     await ok('write_file', { path: 'a', content: '1' }),
     await ok('write_file', { path: 'a', content: '2' }),
   ].map(undoId)
-  assert.ok((await refused('undo_edit', { id: first })).endsWith(`Later changes, newest first: ${second} (a)`))
+  assert.ok(
+    (await refused('undo_edit', { id: first })).includes(
+      `Later changes, newest first: ${second} (a). Undo those first.`,
+    ),
+  )
 })
 
 test('a pattern that is a Rust macro captures whole arguments', async (t) => {

@@ -23,9 +23,10 @@ function assertPortable(schema) {
 test('the tool list is small, portable and annotated', async (t) => {
   for (const tool of await toolsOf(t, '--tools', 'all')) {
     assertPortable(tool.inputSchema)
+    const { readOnlyHint, openWorldHint, destructiveHint } = tool.annotations
     assert.deepEqual(
-      Object.values(tool.annotations).map((value) => typeof value),
-      Array(4).fill('boolean'),
+      [typeof readOnlyHint, typeof openWorldHint, destructiveHint === undefined],
+      ['boolean', 'boolean', readOnlyHint],
     )
   }
   assert.ok(JSON.stringify(await toolsOf(t)).length <= 24_000)

@@ -68,7 +68,7 @@ for (const [index, [where, { args, setUp }]] of Object.entries(SETTINGS).entries
         if (redo !== 'none') await ok('undo_edit', { id: redo })
         assertTree(made.at(-1).after, made[0])
       } else {
-        for (const change of made.reverse()) {
+        for (const change of made.toReversed()) {
           await ok('undo_edit', { id: change.id }).catch((error) => assert.fail(`${error.message}\n${change.context}`))
           assertTree(change.before, change)
         }

@@ -271,7 +271,7 @@ test('back_to takes an earlier connection whole, and a time spares a client that
   for (const back_to of [first, '1h', new Date(Date.now() - 60_000).toISOString(), 'yesterday']) {
     const reply = await ok('undo_edit', { back_to })
     assert.match(reply, /Left 1 change that others made meanwhile, to undo by id: \w+ \(theirs\.txt\)/)
-    assert.deepEqual(fs.readdirSync(cwd).sort(), ['a.txt', 'b.txt', 'src', 'theirs.txt'])
+    assert.deepEqual(fs.readdirSync(cwd).toSorted(), ['a.txt', 'b.txt', 'src', 'theirs.txt'])
     await ok('undo_edit', { id: undoId(reply) })
   }
   assert.match(await ok('list_changes', { since: '2099-01-01' }), /no change since/)
@@ -292,7 +292,7 @@ test('the command line records too, unless that is switched off', () => {
   cli(cwd, ['execute_command', node(`fs.rmSync('a.txt')`)], { env })
   cli(cwd, ['execute_command', node(`fs.rmSync('b.txt')`), '--record-commands', 'off'], { env })
   cli(cwd, ['undo_edit'], { env })
-  assert.deepEqual(fs.readdirSync(cwd).sort(), ['a.txt', 'src'])
+  assert.deepEqual(fs.readdirSync(cwd).toSorted(), ['a.txt', 'src'])
 })
 
 test('hard links that a command makes or writes through come back as they were', onUnix, async (t) => {
@@ -351,10 +351,10 @@ test(
     const { run, ok, read, cwd } = await startShell(t, { files: FILES })
     commitAll(cwd)
     git(cwd, 'worktree', 'add', '-q', 'other')
+    assert.deepEqual(remarks(await run(node(`fs.rmSync('other/b.txt')`))), [])
     for (const [command, folder] of [['rm other/a.txt'], [node(`fs.rmSync('a.txt')`), 'other']]) {
       await ok('undo_edit', { id: undoId(await run(command, { cwd: folder })) })
       assert.equal(read('other/a.txt'), 'a\n')
     }
-    assert.deepEqual(remarks(await run(node(`fs.rmSync('other/b.txt')`))), [])
   },
 )

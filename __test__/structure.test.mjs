@@ -8,7 +8,7 @@ import { project } from './helpers.mjs'
 /** Each may import only those after it. */
 const RUST = 'bin fuzz node tools reply session'
 const SCRIPT =
-  'loader reap parser-helper testing api main extras setup http stdio cli mcp runtime call-history toolbox catalog system assist plugins import-symbol child typescript-server native folders platforms tool errors'
+  'loader reap parser-helper testing api main extras setup http stdio cli mcp runtime call-history toolbox catalog system assist plugins import-symbol child typescript-server native folders hooks platforms tool errors'
 
 function* sources(folder, ending) {
   for (const name of fs.readdirSync(path.join(project, folder), { recursive: true })) {

@@ -64,13 +64,14 @@ export function checkSelection(all: ToolInfo[], selection: Selection): void {
   if (name === undefined) return
   const toolsets = toolsetsOf(all).join(', ')
   throw new UsageError(
-    `--tools: '${name}' is no tool or toolset. Use default, all, lean, ${toolsets}, or a tool's name.`,
+    `--tools: '${name}' is no tool or toolset. Use default, all, core, lean, ${toolsets}, or a tool's name.`,
   )
 }
 
 function isNamedBy(word: string, tool: ToolInfo): boolean {
   if (tool === utilsDebug && !isDebugging()) return word === tool.name
   if (word === 'default') return DEFAULT_TOOLSETS.includes(tool.toolset)
+  if (word === 'core') return tool.isCore === true
   if (word === 'lean') return tool.isLean === true
   return word === 'all' || word === tool.toolset || word === tool.name
 }

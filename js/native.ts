@@ -15,6 +15,7 @@ export interface NativeConnection {
   config(): string
   blockedCommands(): string
   resolvePath(path: string): string
+  checkoutOf(folder: string): string | null
   start(name: string, input: string, options: string, listener: (message: string) => void): NativeCall
 }
 

@@ -48,6 +48,8 @@ export interface CallOptions {
   wantsData?: boolean
   /** No client is waiting with a time-out. */
   hasNoDeadline?: boolean
+  /** The client has said in which checkout the caller works. */
+  isLocated?: boolean
 }
 
 export function coerce(tool: ToolInfo, input: unknown): Record<string, unknown> {
@@ -148,6 +150,14 @@ export class Connection {
   }
 
   resolvePath = (path: string): string => unwrap(this.native.resolvePath(path))
+
+  /** The workspace's counterpart in the checkout that holds `folder`, if that is another one. */
+  checkoutOf = (folder: string): string | undefined => this.native.checkoutOf(folder) ?? undefined
+
+  /** For what the client calls by itself, which is no part of the log of calls. */
+  callUnlisted(name: string, input: object): Promise<Answer> {
+    return this.runtime.track(undefined, (signal) => this.#callNative(name, input, { signal, isLocated: true }))
+  }
 
   call(name: string, input: unknown, options: CallOptions = {}): Promise<Answer> {
     const work = (signal: AbortSignal): Promise<Answer> => this.#dispatch(name, input, { ...options, signal })

@@ -21,6 +21,8 @@ export interface ToolInfo {
   outputSchema?: Schema | null
   /** It is in `--tools lean`. */
   isLean?: boolean
+  /** It is in `--tools core`, and Claude Code is asked to load it at once. */
+  isCore?: boolean
 }
 
 export interface Answer {

@@ -2,12 +2,25 @@
 import path from 'node:path'
 import { catalog, checkSelection, SCRIPT_TOOLS, type Selection, selectTools, unknownName } from './catalog'
 import { cancelled } from './errors'
+import { HOOK_TOOL } from './hooks'
 import { loadPlugins, type Plugin } from './plugins/load'
 import { reloadTools } from './system/registry'
 import type { ScriptTool, ToolInfo, ToolSource } from './tool'
 
 /** Words that already mean something to the command line or to `--tools`. */
-const RESERVED = ['setup', 'doctor', 'status', 'body', 'refs', 'replace_text', 'all', 'default', 'lean']
+const RESERVED = [
+  'setup',
+  'doctor',
+  'status',
+  'body',
+  'refs',
+  'replace_text',
+  'all',
+  'default',
+  'core',
+  'lean',
+  HOOK_TOOL,
+]
 
 export class Toolbox implements ToolSource {
   problems: string[] = []

@@ -209,6 +209,7 @@ struct CallOptions {
     wants_progress: bool,
     /// Nobody is waiting with a time-out, as at the command line.
     has_no_deadline: bool,
+    is_located: bool,
 }
 
 #[napi]
@@ -248,6 +249,14 @@ impl NativeConnection {
         outcome(self.0.resolver.resolve(&path).map(|path| path.real().display().to_string()))
     }
 
+    /// The workspace's counterpart in the checkout that holds this folder, if that is another one and is allowed.
+    #[napi(catch_unwind)]
+    pub fn checkout_of(&self, folder: String) -> Option<String> {
+        let resolver = &self.0.resolver;
+        let other = resolver.in_checkout_of(resolver.resolve(&folder).ok()?.real())?;
+        Some(other.workspace().display().to_string())
+    }
+
     /// Starts a call on a thread of its own: libuv has four, and four waiting commands would stall
     /// everything. `listener` gets any `{ "progress": … }` messages, then the outcome.
     #[napi(catch_unwind)]
@@ -276,7 +285,7 @@ impl NativeConnection {
             _ => Order::Any,
         };
         let mut call = Call::new(self.0.clone(), deadline.clone(), progress, order);
-        call.is_scripted = options.wants_data;
+        (call.is_scripted, call.is_located) = (options.wants_data, options.is_located);
         let handle = NativeCall { deadline, connection: self.0.clone(), shifts: call.shifts.clone() };
         let (lane, deadline) = (tools::cost::lane(tool, &arguments, &self.0.resolver), call.deadline.clone());
         let run = Box::new(move || {

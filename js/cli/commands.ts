@@ -41,12 +41,16 @@ export const COMMANDS = new Map<string, Command>([
       flags: {
         client: { type: 'array', description: `Only this one, found or not: ${CLIENT_NAMES.join(', ')}` },
         'dry-run': { type: 'boolean', description: 'Show what would change' },
-        remove: { type: 'boolean', description: 'Take the entry out' },
+        hooks: {
+          type: 'boolean',
+          description: 'Add hooks to Claude Code and Codex (default). --no-hooks takes ours out',
+        },
+        remove: { type: 'boolean', description: 'Take the entry and the hooks out' },
         yes: { type: 'boolean', description: 'Do not ask first' },
       },
     },
   ],
-  ['doctor', { summary: "Check Node, the binary, each client's entry and a real handshake", flags: {} }],
+  ['doctor', { summary: "Check Node, the binary, each client's entry and hooks, and a real handshake", flags: {} }],
   ['status', { summary: 'Describe the HTTP server at --url or --port', flags: {} }],
 ])
 

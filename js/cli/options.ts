@@ -12,7 +12,7 @@ export const SERVER_OPTIONS = {
   },
   tools: {
     type: 'string',
-    description: 'Tools and toolsets to serve, such as default,notes,-kill_process; or all, or lean',
+    description: 'Tools and toolsets to serve, such as default,notes,-kill_process; or all, core or lean',
   },
   'read-only': { type: 'boolean', description: 'Keep only the tools that change and run nothing' },
   block: { type: 'array', description: 'Refuse this command, in a way that no tool can lift; repeat for several' },

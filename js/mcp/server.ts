@@ -13,9 +13,11 @@ import {
 import { name, version } from '../../package.json'
 import { codeOf, messageOf } from '../errors'
 import { isFolder } from '../folders'
+import { HOOK_TOOL } from '../hooks'
 import { addon, unwrap } from '../native'
 import type { Connection, Runtime } from '../runtime'
 import { type Answer, isReadOnly, type ToolInfo } from '../tool'
+import { Agents } from './agents'
 import { instructionsFor } from './instructions'
 import { DATA_KEY, type Transport } from './messages'
 import { SdkGaps } from './sdk-gaps'
@@ -23,6 +25,8 @@ import { SdkGaps } from './sdk-gaps'
 /** Calls wait this long for the client's roots. A later answer still counts from then on. */
 const ROOTS_WAIT_MS = 3000
 const HEARTBEAT_MS = 1000
+/** Of any other tool, Claude Code shows its model only the name. */
+const LOADED_AT_ONCE = { 'anthropic/alwaysLoad': true }
 
 export interface ServerOptions {
   runtime: Runtime
@@ -33,7 +37,7 @@ export interface ServerOptions {
 
 export async function serve(transport: Transport, { runtime, connection, followsRoots }: ServerOptions): Promise<void> {
   const { toolbox } = runtime
-  const gaps = new SdkGaps()
+  const [gaps, agents] = [new SdkGaps(), new Agents(runtime, connection)]
   const isOffered = (name: string): boolean => toolbox.offered().some((tool) => tool.name === name)
   const instructions = instructionsFor(toolbox.offered().map((tool) => tool.name))
   const server = new Server({ name, version }, { capabilities: { tools: { listChanged: true } }, instructions })
@@ -45,8 +49,8 @@ export async function serve(transport: Transport, { runtime, connection, follows
   const adoptRoots = async (): Promise<void> => {
     const { roots } = await server.listRoots()
     const folder = roots.map(({ uri }) => folderOf(uri)).find((folder) => folder && isAllowed(connection, folder))
-    const next = folder ? runtime.connect(folder) : connection
-    if (next.description.workspace !== connection.description.workspace) connection = next
+    const next = folder ? runtime.connect(folder) : agents.main
+    if (next.description.workspace !== agents.main.description.workspace) agents.main = next
   }
   const followRoots = (): void => {
     if (!followsRoots || !server.getClientCapabilities()?.roots) return
@@ -60,6 +64,8 @@ export async function serve(transport: Transport, { runtime, connection, follows
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
     const { sendNotification } = extra
     const signal = extra.requestId ? extra.signal : gaps.signalForFalsyId()
+    if (params.name === HOOK_TOOL)
+      return result({ text: await rootsKnown.then(() => agents.hook(params.arguments, params._meta)) })
     if (!isOffered(params.name)) {
       const sent = JSON.stringify(params.arguments ?? {})
       const ours = unwrap<{ tool: string; advice: string } | null>(addon().counterpart(params.name, sent))
@@ -81,9 +87,10 @@ export async function serve(transport: Transport, { runtime, connection, follows
     const wantsData = params._meta?.[DATA_KEY] === true
     const withData = (data: unknown): object => (wantsData ? { _meta: { [DATA_KEY]: data } } : {})
     try {
-      const options = { signal, wantsData, onProgress: heartbeat && onProgress }
       await rootsKnown
-      const answer = await connection.call(params.name, params.arguments, options)
+      const { connection: caller, isLocated } = agents.caller(params._meta)
+      const options = { signal, wantsData, isLocated, onProgress: heartbeat && onProgress }
+      const answer = await caller.call(params.name, params.arguments, options)
       return { ...result(answer), ...withData(answer.data) }
     } catch (error) {
       return { ...result({ text: messageOf(error) }), isError: true, ...withData({ code: codeOf(error) }) }
@@ -103,14 +110,20 @@ function describe(tool: ToolInfo): Tool {
       : tool.description
   const annotations = {
     readOnlyHint: isReadOnly(tool),
-    // The protocol gives these two no meaning for a tool that only reads.
+    // The protocol gives these two no meaning for a tool that only reads, and takes the second to be false.
     ...(!isReadOnly(tool) && {
       destructiveHint: effect === 'change' || effect === 'run' || effect === 'stop',
-      idempotentHint: effect === 'add',
+      ...(effect === 'add' && { idempotentHint: true }),
     }),
     openWorldHint: effect === 'run' || effect === 'ask',
   }
-  return { name, description, inputSchema: inputSchema as Tool['inputSchema'], annotations }
+  return {
+    name,
+    description,
+    inputSchema: inputSchema as Tool['inputSchema'],
+    annotations,
+    ...(tool.isCore && { _meta: LOADED_AT_ONCE }),
+  }
 }
 
 function result({ text, images = [] }: Answer): CallToolResult {

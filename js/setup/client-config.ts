@@ -15,7 +15,7 @@ const PROGRAM_TIMEOUT_MS = 30_000
 /** It may hold more, which the user added. */
 export type Entry = Partial<Launch> & Record<string, unknown>
 
-function bytesOf(file: string): Buffer {
+export function bytesOf(file: string): Buffer {
   const stats = fs.statSync(file, { throwIfNoEntry: false })
   if (stats && !stats.isFile()) throw new ToolError('UNSUPPORTED', `${file} is not a regular file.`)
   return stats ? fs.readFileSync(file) : Buffer.alloc(0)
@@ -50,10 +50,14 @@ function textWith({ file, section, joinsCommand }: Client, entry: Entry | undefi
 export async function writeEntry(client: Client, entry: Entry | undefined): Promise<string | undefined> {
   const { file } = client
   const content = textWith(client, entry)
-  const backup = fs.existsSync(file) ? backUp(file) : undefined
+  const backup = backUp(file)
   const [program] = client.program ? onPath(client.program) : []
-  if (program && throughProgram(program, client, entry)) return backup
-  // The commit path keeps the encoding, line endings, mode and links.
+  if (!program || !throughProgram(program, client, entry)) await writeConfig(file, content, backup)
+  return backup
+}
+
+/** The commit path keeps the encoding, line endings, mode and links. */
+export async function writeConfig(file: string, content: string, backup: string | undefined): Promise<void> {
   const runtime = new Runtime({ oneShot: true })
   try {
     await runtime.connect('~').call('write_file', { path: file, content, mode: 'overwrite' })
@@ -63,10 +67,10 @@ export async function writeEntry(client: Client, entry: Entry | undefined): Prom
   } finally {
     await runtime.close()
   }
-  return backup
 }
 
-function backUp(file: string): string {
+export function backUp(file: string): string | undefined {
+  if (!fs.existsSync(file)) return undefined
   const backup = `${file}.${new Date().toISOString().replace(/\D/g, '')}.bak`
   // The copy gets the file's mode, so its secrets stay as private.
   fs.copyFileSync(file, backup, fs.constants.COPYFILE_EXCL)

@@ -5,6 +5,17 @@ import path from 'node:path'
 import { CLIENT_NAMES } from '../cli/commands'
 import { UsageError } from '../errors'
 import { isFolder } from '../folders'
+import { claudeCodeHooks, codexHooks, type Hooks } from '../hooks'
+
+export interface HookSettings {
+  file: string
+  wanted: Hooks
+  /** The client's program, and its first version that is known to run them. */
+  program: string
+  since: string
+  /** What the user has still to do. */
+  advice?: string
+}
 
 export interface Client {
   label: string
@@ -12,7 +23,8 @@ export interface Client {
   /** The key that holds the servers. */
   section: string
   /** What its entries need beyond the command. */
-  more?: { type: string; tools?: string[] }
+  more?: { type?: string; tools?: string[]; omit_tools_from?: string[] }
+  hooks?: HookSettings
   /** A folder that shows it to be installed, if that is not the config's own. */
   folder?: string
   /** The names in that folder that another product makes too, and so show nothing. */
@@ -43,19 +55,40 @@ function known(): Record<Name, Client> {
   })
   const opencode = ['opencode.jsonc', 'opencode.json'].map((name) => path.join(dotConfig, 'opencode', name))
   const cline = ['settings', 'cline_mcp_settings.json']
+  const [claude, codex] = [
+    env.CLAUDE_CONFIG_DIR || path.join(home, '.claude'),
+    env.CODEX_HOME || path.join(home, '.codex'),
+  ]
   const typed = { more: { type: 'stdio' } }
   return {
     'claude-desktop': at('Claude Desktop', 'mcpServers', storeBuild() ?? apps, 'Claude', 'claude_desktop_config.json'),
     'claude-code': {
       ...at('Claude Code', 'mcpServers', env.CLAUDE_CONFIG_DIR || home, '.claude.json'),
       ...typed,
-      folder: env.CLAUDE_CONFIG_DIR || path.join(home, '.claude'),
+      folder: claude,
       program: 'claude',
+      hooks: {
+        file: path.join(claude, 'settings.json'),
+        wanted: claudeCodeHooks(),
+        program: 'claude',
+        since: '2.1.118',
+      },
     },
     cursor: at('Cursor', 'mcpServers', home, '.cursor', 'mcp.json'),
     vscode: { ...at('VS Code', 'servers', apps, 'Code', 'User', 'mcp.json'), ...typed },
     windsurf: at('Windsurf', 'mcpServers', home, '.codeium', 'windsurf', 'mcp_config.json'),
-    codex: at('Codex', 'mcp_servers', env.CODEX_HOME || path.join(home, '.codex'), 'config.toml'),
+    codex: {
+      ...at('Codex', 'mcp_servers', codex, 'config.toml'),
+      // Otherwise its model is not even shown their names.
+      more: { omit_tools_from: ['deferred'] },
+      hooks: {
+        file: path.join(codex, 'hooks.json'),
+        wanted: codexHooks(),
+        program: 'codex',
+        since: '0.177.0',
+        advice: 'Codex runs them once you have trusted them with /hooks.',
+      },
+    },
     gemini: {
       ...at('Gemini CLI', 'mcpServers', env.GEMINI_CLI_HOME || home, '.gemini', 'settings.json'),
       shared: /^(config|antigravity.*|GEMINI\.md|\.DS_Store)$/,

@@ -8,14 +8,16 @@ import { type Launch, shakeHands } from '../mcp/client'
 import { addon, platformName } from '../native'
 import { Runtime } from '../runtime'
 import { readEntry } from './client-config'
-import { type Client, installedClients } from './clients'
+import { hooksState } from './client-hooks'
+import { type Client, type HookSettings, installedClients } from './clients'
 import { BARE_PATH, thisCopy } from './launch'
 
 const NO_ENTRY = Symbol('no entry')
+type Finding = string | typeof NO_ENTRY
 
 export async function doctor(): Promise<number> {
   let status = 0
-  const check = async (subject: string, work: () => Promise<string | typeof NO_ENTRY> | string): Promise<boolean> => {
+  const check = async (subject: string, work: () => Promise<Finding> | Finding): Promise<boolean> => {
     try {
       const found = await work()
       console.log(
@@ -38,7 +40,11 @@ export async function doctor(): Promise<number> {
   await check('Handshake', () => start({ command: process.execPath, args: [thisCopy()] }))
   await check('Language servers', languageServers)
   const clients = installedClients()
-  for (const client of clients) await check(client.label, () => checkEntry(client))
+  for (const client of clients) {
+    const isGood = await check(client.label, () => checkEntry(client))
+    const { label, hooks } = client
+    if (hooks && isGood) await check(`${label}'s hooks`, () => checkHooks(client, hooks))
+  }
   if (!clients.length) console.log(`--    No MCP client was found. "${name} setup" prints an entry to paste`)
   return status
 }
@@ -66,7 +72,18 @@ async function start({ command, args, env }: Launch): Promise<string> {
   return `${await shakeHands({ command, args, env: { ...bare, ...env } }, path.parse(os.homedir()).root)} tools`
 }
 
-async function checkEntry(client: Client): Promise<string | typeof NO_ENTRY> {
+function checkHooks(client: Client, hooks: HookSettings): Finding {
+  const state = hooksState(hooks)
+  if (state === 'none') return NO_ENTRY
+  if (!readEntry(client))
+    throw new Error(
+      `${hooks.file} has them, but there is no server for them to call. Run "${name} setup", or add --remove.`,
+    )
+  if (state === 'stale') throw new Error(`Those in ${hooks.file} are not this version's. "${name} setup" renews them.`)
+  return [`in ${hooks.file}`, ...(hooks.advice ? [hooks.advice] : [])].join('. ')
+}
+
+async function checkEntry(client: Client): Promise<Finding> {
   const entry = readEntry(client)
   if (!entry) return NO_ENTRY
   const { command, args = [], env } = entry

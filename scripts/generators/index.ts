@@ -1,6 +1,7 @@
 import { catalog, selectTools } from '../../js/catalog'
 import { entry, typings } from './api'
 import { platformPackages, registryManifest, smitheryManifest } from './packages'
+import { claudeCodePlugin } from './plugin'
 import { reference } from './reference'
 
 export function generatedFiles(): Record<string, string> {
@@ -12,5 +13,6 @@ export function generatedFiles(): Record<string, string> {
     'server.json': registryManifest,
     'smithery/manifest.json': smitheryManifest(selectTools(tools, {})),
     ...platformPackages(),
+    ...claudeCodePlugin(),
   }
 }

@@ -24,13 +24,18 @@ export function reference(tools: ToolInfo[]): string {
       .map(section)
       .join('\n')}`
   })
-  const lean = tools.filter(({ isLean }) => isLean).map(({ name }) => `\`${name}\``)
+  const namesIn = (list: 'isCore' | 'isLean'): string =>
+    tools
+      .filter((tool) => tool[list])
+      .map(({ name }) => `\`${name}\``)
+      .join(', ')
   return `<!-- Generated from the tool registry by "npm run generate". -->
 
 # Tool reference
 
 \`?\` marks an optional argument. The command line takes arguments in the order listed.
-\`--tools lean\` serves ${lean.join(', ')}.
+\`--tools core\` serves ${namesIn('isCore')}.
+\`--tools lean\` serves ${namesIn('isLean')}.
 
 ${toolsets.join('\n')}`
 }

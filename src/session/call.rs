@@ -1,7 +1,7 @@
 //! One request, and its way to all that a tool needs.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use base::deadline::Deadline;
 use base::error::Result;
@@ -10,7 +10,7 @@ use index::search::scan::Search;
 use index::source::{NoGrammar, Source};
 use lsp::pool::Absence;
 use parking_lot::Mutex;
-use recorder::window::Recorded;
+use recorder::window::{Announced, Recorded};
 use semantics::analyzer::Analyzer;
 use store::commit::queue::Ticket;
 use store::commit::workspace_edit::modified;
@@ -45,6 +45,10 @@ pub struct Call {
     pub earlier_shifts: Vec<Arc<Shifts>>,
     /// A plug-in or another program makes it, and reads its data.
     pub is_scripted: bool,
+    /// The client has said in which checkout the caller works.
+    pub is_located: bool,
+    /// For a change or a command, while other checkouts are in use.
+    wary_resolver: OnceLock<Resolver>,
     order: Order,
     ticket: Mutex<Option<Ticket>>,
 
@@ -73,6 +77,8 @@ impl Call {
             shifts,
             earlier_shifts,
             is_scripted: false,
+            is_located: false,
+            wary_resolver: OnceLock::new(),
             order,
             ticket,
 
@@ -109,7 +115,22 @@ impl Call {
     }
 
     /// Starts to record what changes while a command runs. `None` if the user has switched that off.
-    pub fn record_command(&self, tool: &'static str, line: &str, folder: &Path) -> Option<Arc<CommandRecording>> {
+    pub fn record_command(&self, tool: &str, line: &str, folder: &Path) -> Option<Arc<CommandRecording>> {
+        self.record(tool, line, folder, None)
+    }
+
+    /// The same, for what the client may have `announced` that it will do itself.
+    pub fn record(
+        &self,
+        tool: &str,
+        line: &str,
+        folder: &Path,
+        announced: Option<Announced>,
+    ) -> Option<Arc<CommandRecording>> {
+        let place = announced.as_ref().and_then(|it| it.files.first()).map_or(folder, PathBuf::as_path);
+        let (checkout, is_test_run) = (self.resolver().in_checkout_of(place), tool == TEST_RUN);
+        checkout.iter().for_each(|other| self.connection.checkouts.note_use(other.workspace()));
+        let resolver = checkout.as_ref().unwrap_or(&self.connection.resolver);
         let (workspace, connection) = (self.workspace(), self.connection.clone());
         workspace.servers.distrust_disk();
         let on_record = move |recorded: &Recorded| {
@@ -117,14 +138,29 @@ impl Call {
                 connection.publish(&recorded.steps.steps);
                 connection.remember(summary);
                 // What tests leave behind must not stand between a plain undo and the edit before it.
-                if tool == TEST_RUN {
+                if is_test_run {
                     connection.undoable.lock().retain(|id| *id != summary.id);
                 }
             }
         };
         let begin =
-            || workspace.recordings.begin(self.resolver(), (tool, self.connection.author), line, folder, on_record);
+            || workspace.recordings.begin(resolver, (tool, self.connection.author, announced), line, folder, on_record);
         (!workspace.options.skips_recording).then(begin)
+    }
+
+    /// Keeps a relative path from landing in the wrong checkout. A call that only reads is told which one it got.
+    pub fn beware_of_checkouts(&self) {
+        let Connection { checkouts, resolver, advised, .. } = &*self.connection;
+        let rivals = if self.is_located || !self.is_from_model() { vec![] } else { checkouts.in_use(resolver) };
+        let Some(other) = rivals.last() else { return };
+        if self.order != Order::Any {
+            self.wary_resolver.get_or_init(|| resolver.with_rivals(rivals.clone()));
+        } else if advised.lock().insert(other.display().to_string()) {
+            let (own, other) = (resolver.workspace().display(), other.display());
+            self.notify(format!(
+                "A relative path, or none, means {own}. For the checkout {other}, give absolute paths."
+            ));
+        }
     }
 
     /// Rolls back the changes in this workspace that a crash interrupted.
@@ -154,7 +190,7 @@ impl Call {
     }
 
     pub fn resolver(&self) -> &Resolver {
-        &self.connection.resolver
+        self.wary_resolver.get().unwrap_or(&self.connection.resolver)
     }
 
     pub fn resolve(&self, path: &str) -> Result<Resolved> {

@@ -14,6 +14,8 @@ use store::commit::record::Summary;
 use store::commit::step::Step;
 use store::fs::paths::Resolver;
 
+use super::checkouts::Checkouts;
+use super::recordings::CommandRecording;
 use super::sights::Sights;
 use super::views::{Shifts, Views};
 use super::workspace::Workspace;
@@ -37,6 +39,9 @@ pub struct Connection {
     /// The ids of all its changes, undos too, oldest first.
     pub made: Mutex<Vec<String>>,
     pub shells: NamedSessions,
+    pub checkouts: Checkouts,
+    /// The calls of the client's own tools that have not ended, by their ids, oldest first.
+    pub announced: Mutex<Vec<(String, Arc<CommandRecording>)>>,
     /// Keeps the calls for one session or terminal in the order of their arrival.
     pub(super) commands: Arc<Queue>,
 
@@ -70,6 +75,8 @@ impl Connection {
             undoable: Mutex::default(),
             made: Mutex::default(),
             shells: NamedSessions::default(),
+            checkouts: Checkouts::default(),
+            announced: Mutex::default(),
 
             advised: Mutex::default(),
             unanswered: Mutex::default(),
@@ -101,6 +108,11 @@ impl Connection {
             ids.drain(..ids.len().saturating_sub(MAX_UNDOABLE));
         };
         remember(&mut self.made.lock());
+        if Path::new(&summary.workspace) != self.resolver.workspace()
+            && self.resolver.in_checkout_of(Path::new(&summary.workspace)).is_some()
+        {
+            self.checkouts.note_use(Path::new(&summary.workspace));
+        }
         if summary.undoes.is_none() {
             remember(&mut self.undoable.lock());
         }

@@ -2,6 +2,7 @@
 //! request's.
 
 pub mod call;
+mod checkouts;
 pub mod connection;
 pub mod own_keys;
 pub mod recordings;

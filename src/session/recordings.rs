@@ -10,14 +10,14 @@ use process::launch::Mode;
 use process::session::Session;
 use process::wait::is_at_prompt;
 use recorder::recorder::{OwnChange, Recorder, Recording};
-use recorder::window::{Command, Recorded, Status};
+use recorder::window::{Announced, Command, Recorded, Status};
 use store::commit::author::Author;
 use store::commit::committer::Committer;
 use store::commit::step::Step;
 use store::fs::paths::Resolver;
 
 /// Each holds a workspace's listing, and copies of its files.
-const MAX_IDLE_RECORDERS: usize = 4;
+const MAX_IDLE_RECORDERS: usize = 12;
 const MAX_UNTOLD_RECORDS: usize = 8;
 
 /// A command's recording, and its records that no reply has told of yet.
@@ -90,7 +90,7 @@ impl Recordings {
     pub fn begin(
         &self,
         resolver: &Resolver,
-        (tool, author): (&'static str, Author),
+        (tool, author, announced): (&str, Author, Option<Announced>),
         line: &str,
         folder: &Path,
         on_record: impl Fn(&Recorded) + Send + 'static,
@@ -104,7 +104,14 @@ impl Recordings {
             let excess = untold.len().saturating_sub(MAX_UNTOLD_RECORDS);
             untold.drain(..excess);
         });
-        let command = Command { tool, author, line: line.to_owned(), folder: folder.to_owned(), listener };
+        let command = Command {
+            tool: tool.to_owned(),
+            announced,
+            author,
+            line: line.to_owned(),
+            folder: folder.to_owned(),
+            listener,
+        };
         Arc::new(CommandRecording { recording: self.recorder(resolver).begin(command), untold })
     }
 

@@ -5,6 +5,7 @@ pub mod arguments;
 #[cfg(test)]
 mod cases;
 mod change;
+mod client_hook;
 mod code;
 pub mod cost;
 pub mod counterpart;

@@ -7,7 +7,7 @@ use base::error::{Code, Error, Result, fail};
 use serde_json::{Value, json};
 
 use super::definition::{Answer, Effect, Tool};
-use super::{code, desktop, edit, files, lines, near_paths, notes, notify, process, schema};
+use super::{client_hook, code, desktop, edit, files, lines, near_paths, notes, notify, process, schema};
 use crate::reply::{Reply, render};
 use crate::session::call::Call;
 use crate::session::own_keys::OwnKeys;
@@ -23,6 +23,20 @@ static TOOLSETS: &[(&str, &[&dyn Tool])] = &[
     ("desktop", desktop::TOOLS),
 ];
 
+/// What a client's own tools cannot do.
+const CORE: [&str; 10] = [
+    "find_code",
+    "read_symbol",
+    "find_references",
+    "rename_symbol",
+    "change_signature",
+    "move_file",
+    "edit_symbol",
+    "check_changes",
+    "list_changes",
+    "undo_edit",
+];
+
 /// Each with its toolset.
 pub(super) fn all() -> impl Iterator<Item = (&'static str, &'static dyn Tool)> {
     TOOLSETS.iter().flat_map(|(toolset, tools)| tools.iter().map(move |tool| (*toolset, *tool)))
@@ -35,7 +49,7 @@ pub fn find(name: &str) -> Result<&'static dyn Tool> {
 
 /// The tool that takes a call, which may be another than the one named.
 pub fn for_call(name: &str, arguments: &str) -> Result<&'static dyn Tool> {
-    let named = find(name)?;
+    let named = if name == client_hook::TOOL.about.name { &client_hook::TOOL } else { find(name)? };
     let other = named.about().hand_over.and_then(|hand_over| hand_over(&serde_json::from_str(arguments).ok()?));
     Ok(other.unwrap_or(named))
 }
@@ -48,6 +62,7 @@ pub fn catalog(with_outputs: bool) -> Value {
             "effect": tool.about().effect,
             "description": tool.about().description,
             "isLean": tool.about().is_lean,
+        "isCore": CORE.contains(&tool.about().name),
         "inputSchema": schema::published(tool.input_schema()),
             "outputSchema": with_outputs.then(|| tool.output_schema()),
         })
@@ -66,6 +81,7 @@ pub fn run(tool: &dyn Tool, call: &Call, arguments: &str) -> Result<Answer> {
     }
     let _timer = debug::Timer::start(|| format!("all of {}", tool.about().name));
     call.recover();
+    call.beware_of_checkouts();
     let outcome = catch_unwind(AssertUnwindSafe(|| tool.call(call, arguments))).unwrap_or_else(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         let message = format!("{} hit a bug in mcp-files-rs: {}", tool.about().name, cause.unwrap_or("no detail"));

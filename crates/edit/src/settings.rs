@@ -64,15 +64,16 @@ impl<'a> Settings<'a> {
         let old = self.entry(section, name)?;
         let changed: Option<Vec<_>> =
             entry.as_object().map(|members| members.iter().filter(|(key, value)| old[key] != **value).collect());
-        let edit = if self.file.ends_with(".toml") { edit_toml } else { edit_json };
+        let edited = match entry {
+            _ if self.file.ends_with(".toml") => edit_toml(&self.text, section, name, changed),
+            Value::Array(items) => edit_json_list(&self.text, section, name, items),
+            _ => edit_json(&self.text, section, name, changed),
+        };
         // A key written twice would make the edit land where no client reads it.
         let is_right = |after: &Self| {
             after.value[section][name] == *entry && after.without(section, name) == self.without(section, name)
         };
-        match edit(&self.text, section, name, changed)
-            .and_then(|text| Self::parse(self.file, text).ok())
-            .filter(is_right)
-        {
+        match edited.and_then(|text| Self::parse(self.file, text).ok()).filter(is_right) {
             Some(after) => Ok(after.text),
             None => fail!(Unsupported, "{} cannot be changed safely. Is {section} or {name} in it twice?", self.file),
         }
@@ -100,6 +101,20 @@ fn edit_json(text: &str, section: &str, name: &str, changed: Changed) -> Option<
             members.into_iter().for_each(|(key, value)| set(&entry, key, value));
         }
     }
+    Some(root.to_string())
+}
+
+/// The items that stay keep their layout and comments.
+fn edit_json_list(text: &str, section: &str, name: &str, items: &[Value]) -> Option<String> {
+    let root = CstRootNode::parse(text, &JSON).ok()?;
+    let list = root.object_value_or_create()?.object_value_or_set(section).array_value_or_set(name);
+    let mut wanted = items.iter().peekable();
+    for old in list.elements() {
+        if wanted.next_if(|item| old.to_serde_value().as_ref() == Some(item)).is_none() {
+            old.remove();
+        }
+    }
+    wanted.for_each(|item| _ = list.append(to_cst(item)));
     Some(root.to_string())
 }
 

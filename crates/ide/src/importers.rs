@@ -90,6 +90,7 @@ pub fn dependents(r: &NameResolver, path: &Path, may_matter: impl Fn(&Path) -> b
         let (word, folder) = semantics.users_word(path);
         found.extend(folder.into_iter().flat_map(|folder| r.vfs.entries(folder)).filter(|it| is_of_family(it)));
         found.extend(containing(word));
+        found.extend(semantics.package_word(r, path).iter().flat_map(|word| containing(word)));
     }
     let mut waiting = if found.is_empty() { vec![path.to_owned()] } else { vec![] };
     while let Some(current) = waiting.pop().filter(|_| !r.deadline.is_over()) {

@@ -5,13 +5,14 @@ use std::ffi::OsStr;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use store::commit::access::{self, Access};
 use store::commit::content::Content;
 use store::fs::stamps::ChangeStamp;
+use store::fs::walk::git_index::TrackedFile;
 
-use super::git::Blob;
+use super::git::{Blob, Index};
 
 /// Why the old bytes at a path cannot be brought back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -143,6 +144,20 @@ impl Entry {
     /// Whether it has become a name of another file, so that a write to it would change that one too.
     pub fn is_linked_over(&self, old: &Self) -> bool {
         self.access.identity.is_some() && (self.identity().inode, self.created) != (old.identity().inode, old.created)
+    }
+
+    /// Whether git made its blob of the file as it is now.
+    pub fn is_clean(&self, index: &Index, tracked: &TrackedFile) -> bool {
+        let time = |(seconds, nanoseconds): (u32, u32)| Duration::new(seconds.into(), nanoseconds);
+        let modified = Some(SystemTime::UNIX_EPOCH + time(tracked.modified));
+        // On Windows git notes the time of creation instead.
+        let has_change_time =
+            cfg!(windows) || self.stamp.is_some_and(|it| Duration::from_nanos(it.changed) == time(tracked.changed));
+        // A write in the tick in which git read the file would not show.
+        u64::from(tracked.length) == self.length
+            && modified == self.access.modified
+            && has_change_time
+            && modified < index.written
     }
 
     pub fn has_rights_of(&self, other: &Self) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use gix_hash::ObjectId;
 use gix_object::Find;
@@ -12,8 +12,6 @@ use store::fs::read::read_found;
 use store::fs::stamps::FileVersion;
 use store::fs::walk::git::Repository;
 use store::fs::walk::git_index::{TrackedFile, TrackedFiles};
-
-use super::entry::Entry;
 
 /// How a clean file's bytes may differ from its blob's. It errs towards more.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,25 +52,9 @@ impl Conversion {
 pub struct Index {
     pub files: Arc<TrackedFiles>,
     version: Option<FileVersion>,
-    written: Option<SystemTime>,
+    pub written: Option<SystemTime>,
     /// Of all the tracked files.
     pub bytes: u64,
-}
-
-impl Index {
-    /// Whether git made its blob of the file as it is now.
-    pub fn is_clean(&self, tracked: &TrackedFile, entry: &Entry) -> bool {
-        let time = |(seconds, nanoseconds): (u32, u32)| Duration::new(seconds.into(), nanoseconds);
-        let modified = Some(SystemTime::UNIX_EPOCH + time(tracked.modified));
-        // On Windows git notes the time of creation instead.
-        let has_change_time =
-            cfg!(windows) || entry.stamp.is_some_and(|it| Duration::from_nanos(it.changed) == time(tracked.changed));
-        // A write in the tick in which git read the file would not show.
-        u64::from(tracked.length) == entry.length
-            && modified == entry.access.modified
-            && has_change_time
-            && modified < self.written
-    }
 }
 
 pub struct Git {

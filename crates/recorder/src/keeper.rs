@@ -83,7 +83,7 @@ impl Keeper<'_> {
     ) -> Result<Bytes, Loss> {
         let index = scope.git.as_ref().map(|git| git.index());
         let tracked = index.as_ref().and_then(|index| index.files.get(&scope.tracked_name(&entry.name)));
-        entry.is_in_git = index.as_ref().zip(tracked.as_ref()).is_some_and(|(index, it)| index.is_clean(it, entry));
+        entry.is_in_git = index.as_ref().zip(tracked.as_ref()).is_some_and(|(index, it)| entry.is_clean(index, it));
         let is_copied = |git: &Git| {
             need == Need::WithoutGit || is_small(git) && self.copies.length() + entry.length <= SMALL_REPOSITORY_BYTES
         };

@@ -137,6 +137,13 @@ impl Reach {
         }
     }
 
+    /// Adds a file that is about to be written.
+    pub fn add_file(&mut self, file: &Path) {
+        self.may_write = true;
+        self.named.insert(file.to_owned());
+        self.written.insert(file.to_owned());
+    }
+
     pub fn removes(&self, path: &Path) -> bool {
         path.ancestors().any(|above| self.removed.contains(above))
     }

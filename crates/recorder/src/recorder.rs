@@ -82,15 +82,16 @@ impl Recorder {
         let mut state = self.state.lock();
         let is_worn = state.baseline.as_ref().is_none_or(Baseline::is_worn);
         if !is_worn || !state.windows.is_empty() {
-            self.look(&mut state, None, None);
+            self.look(&mut state, command.files(), None);
         }
         // A new one would not know what the running commands have named.
-        if is_worn && !state.windows.iter().any(|window| window.is_watched) {
+        if is_worn && !state.windows.iter().any(Window::needs_baseline) {
             state.baseline = None;
             state.baseline = Some(Baseline::new(&self.resolver, self.may_watch));
         }
         let mut reach = Reach::default();
         reach.add(&command.line, &command.folder, &self.resolver.folders.home);
+        command.files().into_iter().flatten().for_each(|file| reach.add_file(file));
         let is_cut = self.prepare(&mut state, &reach);
         let (arrivals, is_partial) = state.outlook(&reach);
         state.last_number += 1;
@@ -98,12 +99,12 @@ impl Recorder {
         state.windows.push(Window {
             number,
             head: Head::around(&command.folder),
+            is_watched: command.announced.is_none(),
             command,
             reach,
             arrivals,
             is_partial,
             began: SystemTime::now(),
-            is_watched: true,
             is_idle: false,
             patience_ends: Instant::now() + PATIENCE,
             claimed: Differences::default(),
@@ -179,7 +180,13 @@ impl Recorder {
             if own.iter().any(|paths| path.ancestors().any(|above| paths.contains(above))) {
                 continue;
             }
-            let able = state.windows.iter().enumerate().filter(|(_, it)| it.listens() && can_reach(&it.reach, &path));
+            let able = state.windows.iter().enumerate().filter(|(_, it)| {
+                it.listens()
+                    && it.command.files().map_or_else(
+                        || can_reach(&it.reach, &path),
+                        |files| files.iter().any(|file| file.starts_with(&path)),
+                    )
+            });
             let likelihood = |it: &Window| {
                 let is_busy = it.is_watched || !it.is_idle;
                 (
@@ -201,7 +208,8 @@ impl Recorder {
         }
         for (owner, path, difference) in shares {
             let Some(window) = owner.map(|index| &mut state.windows[index]) else { continue };
-            let is_claimed = window.is_watched || window.reach.writes(&path) && !window.unclaimed.touches(&path);
+            let is_named = window.command.announced.is_none() && window.reach.writes(&path);
+            let is_claimed = window.is_watched || is_named && !window.unclaimed.touches(&path);
             if is_claimed { &mut window.claimed } else { &mut window.unclaimed }.add(path, difference);
         }
     }
@@ -232,7 +240,7 @@ impl Recorder {
         let summary = (!steps.steps.is_empty()).then(|| {
             let mut record = Record::new(tool, *author, &self.resolver, steps.steps.clone(), &[]);
             let words = mask_text(line).split_whitespace().collect::<Vec<_>>().join(" ");
-            record.summary.command = Some(shorten(&words, MAX_COMMAND_CHARACTERS).into_owned());
+            record.summary.command = (!words.is_empty()).then(|| shorten(&words, MAX_COMMAND_CHARACTERS).into_owned());
             (record.summary.head, record.summary.is_unclaimed) = (window.head.clone(), is_unclaimed);
             record.summary.left_out = (!steps.lost.is_empty())
                 .then(|| listed(steps.lost.keys().map(|path| self.resolver.show(path)), MAX_NAMED_LOSSES));
@@ -264,7 +272,8 @@ impl Recording {
     fn after_look(&self, work: impl FnOnce(&mut State, usize)) {
         let mut state = self.recorder.state.lock();
         let Some(index) = state.windows.iter().position(|window| window.number == self.number) else { return };
-        self.recorder.look(&mut state, None, Some(self.number));
+        let files = state.windows[index].command.files().map(<[_]>::to_vec);
+        self.recorder.look(&mut state, files.as_deref(), Some(self.number));
         work(&mut state, index);
     }
 
@@ -290,6 +299,29 @@ impl Recording {
             if !line.trim().is_empty() {
                 line.clone_into(&mut window.command.line);
             }
+        });
+    }
+
+    /// The agent that announced it has gone on, so it was refused, or runs beside the next call.
+    pub fn overtake(&self) {
+        let mut state = self.recorder.state.lock();
+        let own = state.windows.iter_mut().find(|window| window.number == self.number && !window.is_idle);
+        own.into_iter().for_each(|window| (window.is_idle, window.patience_ends) = (true, Instant::now() + PATIENCE));
+    }
+
+    /// The announced command has run, for so long if that is known.
+    pub fn confirm(&self, duration: Option<Duration>) {
+        let mut state = self.recorder.state.lock();
+        state
+            .windows
+            .iter_mut()
+            .filter(|window| window.number == self.number)
+            .for_each(|window| window.is_idle = false);
+        drop(state);
+        self.after_look(|state, index| {
+            let mut window = state.windows.remove(index);
+            window.confirm(duration);
+            self.recorder.flush(&mut window, false);
         });
     }
 

@@ -126,7 +126,7 @@ impl Tree {
             entry.coverage = self.policy.coverage(&scope, &path, &entry, is_tracked, before, is_new);
             if entry.bytes().is_some() && (known.is_none() || was != entry.coverage) {
                 entry.is_in_git =
-                    index.as_ref().zip(tracked.as_ref()).is_some_and(|(index, it)| index.is_clean(it, &entry));
+                    index.as_ref().zip(tracked.as_ref()).is_some_and(|(index, it)| entry.is_clean(index, it));
                 entry.kind = Kind::File(match entry.coverage {
                     Coverage::Outline | Coverage::Disposable => Bytes::Lost(Loss::NotCovered),
                     _ if item.kind == EntryType::Other => Bytes::Lost(Loss::Unreadable),

@@ -4,20 +4,25 @@
 //! the command's. Afterwards a person may be at work too, so a change stays unclaimed unless the command names its
 //! path, or ends by itself soon.
 
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use base::error::Error;
 use store::commit::author::Author;
 use store::commit::record::Summary;
+use store::fs::stamps::ChangeStamp;
 use store::fs::walk::git_head::Head;
 
 use super::arrivals::Arrivals;
-use super::entry::Differences;
+use super::entry::{Difference, Differences};
 use super::reach::Reach;
 use super::steps::Steps;
 
 /// A command that ends within this time of the last wait for it was a job, and no server.
 pub(super) const PATIENCE: Duration = Duration::from_secs(120);
+
+/// The most time between the end of a client's own command and its hook.
+const HOOK_DELAY: Duration = Duration::from_secs(1);
 
 /// How a command stands when a call stops waiting for it, or when it ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,13 +44,27 @@ pub struct Recorded {
     pub is_partial: bool,
 }
 
+/// What a client says that it is about to do by itself. Its user may first think for long, and then refuse.
+pub struct Announced {
+    /// If there are any, it changes no other file.
+    pub files: Vec<PathBuf>,
+}
+
 pub struct Command {
-    pub tool: &'static str,
+    pub tool: String,
+    pub announced: Option<Announced>,
     pub author: Author,
     pub line: String,
-    pub folder: std::path::PathBuf,
+    pub folder: PathBuf,
     /// Is given each record, on whichever thread makes it.
     pub listener: Box<dyn Fn(Recorded) + Send>,
+}
+
+impl Command {
+    /// The only files that it can change, if that is known.
+    pub(super) fn files(&self) -> Option<&[PathBuf]> {
+        self.announced.as_ref().map(|it| &it.files[..]).filter(|files| !files.is_empty())
+    }
 }
 
 pub(super) struct Window {
@@ -72,7 +91,38 @@ impl Window {
         self.is_watched || !self.is_idle || Instant::now() < self.patience_ends
     }
 
-    pub fn holds(&self, path: &std::path::Path) -> bool {
+    /// Whether it may be at work, so that the baseline must not be replaced.
+    pub fn needs_baseline(&self) -> bool {
+        self.is_watched || self.command.announced.is_some() && !self.is_idle
+    }
+
+    /// An announced command has run, for so long if that is known. What changed before it started is a person's.
+    pub fn confirm(&mut self, duration: Option<Duration>) {
+        let start =
+            duration.map(|duration| SystemTime::now() - duration - HOOK_DELAY).filter(|start| *start > self.began);
+        let changed = |path: &Path| path.ancestors().find_map(|it| ChangeStamp::of(&it.symlink_metadata().ok()?));
+        let is_earlier = |path: &Path| {
+            let time = changed(path)
+                .filter(|_| cfg!(unix))
+                .map(|it| SystemTime::UNIX_EPOCH + Duration::from_nanos(it.changed));
+            time.or_else(|| path.ancestors().find_map(|it| it.symlink_metadata().and_then(|it| it.modified()).ok()))
+                < start
+        };
+        // What is in a moved folder keeps its old time, and on Windows a moved file does too.
+        let all = std::mem::take(&mut self.unclaimed);
+        let is_persons = |path: &Path, difference: &Difference| {
+            let is_moved = |above: &Path| all.0.get(above).is_some_and(|it| it.before.is_none()) && !is_earlier(above);
+            start.is_some()
+                && is_earlier(path)
+                && !path.ancestors().skip(1).any(is_moved)
+                && (cfg!(unix) || difference.before.is_some())
+        };
+        for (path, difference) in all.0.iter().filter(|(path, it)| !is_persons(path, it)) {
+            self.claimed.add(path.clone(), difference.clone());
+        }
+    }
+
+    pub fn holds(&self, path: &Path) -> bool {
         self.claimed.touches(path) || self.unclaimed.touches(path)
     }
 

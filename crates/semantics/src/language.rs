@@ -111,6 +111,11 @@ pub trait LanguageSemantics: Sync {
         (project::paths::import_word(path), None)
     }
 
+    /// The word that they hold instead, where it is the top of a package whose manifest gives that another name.
+    fn package_word(&self, _: &NameResolver, _: &Path) -> Option<String> {
+        None
+    }
+
     /// Files that declare the same module again, such as its typings.
     fn companions(&self, _: &Path) -> Vec<PathBuf> {
         vec![]

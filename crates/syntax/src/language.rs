@@ -151,6 +151,10 @@ impl Language {
         self.family == Family::JavaScript
     }
 
+    pub fn is_python(self) -> bool {
+        self.family == Family::Python
+    }
+
     /// Its scripts stand in markup.
     pub fn is_component(self) -> bool {
         matches!(self, Self::Svelte | Self::Vue | Self::Astro | Self::Html)

@@ -1,21 +1,27 @@
 //! What a change to one file can alter while a program runs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
+use base::text::terms::identifiers;
 use ide::affected::FileChange;
 use project::paths::{extension, file_name, import_word};
 use semantics::analyzer::Analyzer;
+use store::fs::read::read_found;
 use syntax::language::Language;
 use syntax::names::rules::lists_word;
 
-use super::units::{REST, Units};
+use super::runner::Suite;
+use super::units::{Function, REST, Units};
 
 /// No program reads such a file unless it names it.
 const INERT_ENDINGS: &str = "md mdx rst txt adoc log out tmp bak orig patch diff png jpg jpeg gif svg ico pdf";
 const INERT_NAMES: &str = "LICENSE COPYING AUTHORS CHANGELOG NOTICE CODEOWNERS .gitignore .gitattributes .editorconfig .mailmap .prettierignore";
 const DATA_FOLDERS: &str =
     "test tests _test __tests__ __test__ spec testdata fixtures data templates resources __snapshots__";
+
+/// Of the functions that Python or pytest call by their names.
+const HOOK_STARTS: [&str; 2] = ["__", "pytest_"];
 
 pub struct Impact {
     pub path: PathBuf,
@@ -34,7 +40,7 @@ fn imports(analyzer: &Analyzer, path: &Path, text: &str) -> Option<BTreeSet<Stri
         .names
         .constructs
         .import_items()
-        .map(|(_, it)| format!("{} {} {}", it.local, it.imported, specifier(it.specifier)));
+        .map(|(_, it)| format!("{} {} {} {}", it.local, it.imported, it.is_type, specifier(it.specifier)));
     let has_items =
         |span: &base::text::Span| facts.names.constructs.import_items().any(|(_, it)| span.contains(&it.span.start));
     Some(
@@ -58,14 +64,19 @@ impl Impact {
         let differs = |name: &&String| *name != REST && old.hashes.get(*name) != new.hashes.get(*name);
         let [old_imports, new_imports] = [before, after].map(|text| imports(analyzer, path, text.as_ref()?));
         let keeps_imports = old_imports.as_ref().zip(new_imports.as_ref()).is_some_and(|(old, new)| old.is_subset(new));
-        // A new method may override one, with no change to any caller.
-        let adds_member = new.functions.iter().any(|it| it.is_member && !old.hashes.contains_key(&it.name));
+        // With no change to any caller, a new function may override a method, hide a name, or be a hook.
+        let old_words: HashSet<_> = identifiers(before.as_deref().unwrap_or("")).map(|(_, word)| word).collect();
+        let takes_over = |it: &Function| {
+            it.is_member || old_words.contains(&*it.name) || HOOK_STARTS.iter().any(|start| it.name.starts_with(start))
+        };
+        let takes_calls = new.functions.iter().any(|it| !old.hashes.contains_key(&it.name) && takes_over(it));
+        let keeps_heads = old.heads.iter().all(|(name, hash)| new.heads.get(name) == Some(hash));
         let keeps_shape =
             old.hashes.get(REST) == new.hashes.get(REST) && old.hashes.keys().all(|name| new.hashes.contains_key(name));
         Self {
             path: path.clone(),
             functions: new.hashes.keys().filter(differs).cloned().collect(),
-            is_wide: !keeps_imports || !keeps_shape || adds_member || old.has_errors || new.has_errors,
+            is_wide: !keeps_imports || !keeps_shape || !keeps_heads || takes_calls || old.has_errors || new.has_errors,
             adds_imports: old_imports != new_imports,
         }
     }
@@ -86,11 +97,29 @@ fn is_prose(path: &Path) -> bool {
     lists_word(INERT_ENDINGS, extension(path)) || lists_word(INERT_NAMES, file_name(path))
 }
 
-/// Whether a file that no import leads to, such as a config or some data, may be read by the tests under `root`.
-pub fn may_be_read(analyzer: &Analyzer, path: &Path, root: &Path) -> bool {
-    let inside = path.strip_prefix(root).unwrap_or(path);
+/// Whether a file that no import leads to, such as a config or some data, may be read by a suite's tests.
+pub fn may_be_read(analyzer: &Analyzer, path: &Path, suite: &Suite) -> bool {
+    let inside = path.strip_prefix(&suite.root).unwrap_or(path);
     let is_in_folder = |names: &str| inside.iter().any(|part| lists_word(names, &part.to_string_lossy()));
     let is_inert = is_prose(path) && !import_word(path).starts_with("requirements")
         || is_in_folder(".github .vscode .idea .claude");
-    !is_inert || is_in_folder(DATA_FOLDERS) || !analyzer.files_containing(file_name(path)).is_empty()
+    let is_written = |word: &str, forms: &[String]| {
+        let hits = analyzer.files_containing(word);
+        hits.iter()
+            .filter_map(|hit| read_found(hit.path.real()))
+            .any(|text| forms.iter().any(|form| text.contains(form)))
+    };
+    // As in `Path("posts")`, `'../posts/'` and Go's `embed posts`.
+    let is_listed = |folder: &Path| {
+        let name = file_name(folder);
+        let forms = ["\"{}\"", "'{}'", "\"{}/", "'{}/", "./{}", "embed {}", "embed all:{}"]
+            .map(|form| form.replace("{}", name));
+        is_written(name, &forms)
+    };
+    !is_inert
+        || suite.runner.reads_prose()
+        || is_in_folder(DATA_FOLDERS)
+        || !analyzer.files_containing(file_name(path)).is_empty()
+        || is_prose(path) && inside.ancestors().skip(1).filter(|it| it.file_name().is_some()).any(is_listed)
+        || is_prose(path) && is_written(extension(path), &[format!("*.{}", extension(path))])
 }

@@ -138,7 +138,7 @@ impl Request<'_> {
         if self.is_all {
             return Selection::all(suite, None);
         }
-        let matters = |path: &&Path| suite.runner.covers(path) || may_be_read(analyzer, path, &suite.root);
+        let matters = |path: &&Path| suite.runner.covers(path) || may_be_read(analyzer, path, suite);
         let changed: Vec<_> = changes.iter().map(|it| &*it.path).filter(matters).collect();
         if changed.is_empty() {
             return Selection::default();

@@ -44,6 +44,8 @@ pub struct Selection {
     /// The test files in which anything runs, the likeliest to fail first.
     pub files: Vec<PathBuf>,
     pub is_all: bool,
+    /// Only the bodies of functions have changed, so that their users still compile.
+    pub keeps_interfaces: bool,
     /// Tests of those files that do not run, by their ids.
     pub skipped_tests: BTreeSet<String>,
     /// If there are any, only the tests of these names run.
@@ -73,6 +75,16 @@ pub trait Runner: Send + Sync {
     /// Whether a comment can change what is built, as Go's directives do.
     fn heeds_comments(&self) -> bool {
         false
+    }
+
+    /// Whether its config has it find tests in prose.
+    fn reads_prose(&self) -> bool {
+        false
+    }
+
+    /// What the project's own way to run its tests does, and this does not.
+    fn caveat(&self) -> Option<String> {
+        None
     }
 
     /// What is loaded along with a file or a folder, though no import says so.

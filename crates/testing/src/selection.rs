@@ -92,10 +92,8 @@ impl Selector<'_> {
             memory.files.get(&suite.relative(file)).is_some_and(|it| it.traces.values().all(|it| it.units.is_some()))
         });
         let is_hidden = |impact: &&Impact| (impact.is_wide || !has_traces) && self.may_be_loaded(&impact.path);
-        let unread = others
-            .iter()
-            .map(|it| &it.path)
-            .find(|path| self.is_near(path) && may_be_read(analyzer, path, &suite.root));
+        let unread =
+            others.iter().map(|it| &it.path).find(|path| self.is_near(path) && may_be_read(analyzer, path, suite));
         let untraceable = unread.or(impacts.iter().filter(is_unseen).find(is_hidden).map(|impact| &impact.path));
         if untraceable.is_some() || !graph.is_whole {
             return Selection::all(suite, untraceable.map(PathBuf::as_path));
@@ -156,9 +154,7 @@ impl Selector<'_> {
             .collect();
         let has =
             |trace: &StoredTrace, marks: &[bool]| trace.units.iter().flatten().any(|index| marks[*index as usize]);
-        // An import that was added must be seen to work, by one test at least.
-        let mut unloaded: Vec<_> =
-            impacts.iter().filter(|it| it.adds_imports).map(|it| graph.loading([&*it.path])).collect();
+
         let (mut selection, mut ranked) = (Selection::default(), vec![]);
         for file in self.known_test_files() {
             let may_reach = distances.contains_key(&file) || spawning.contains_key(&file);
@@ -166,9 +162,8 @@ impl Selector<'_> {
             let traces = known.into_iter().flat_map(|known| &known.traces);
             let is_hit = traces.clone().any(|(_, trace)| has(trace, &is_changed));
             let is_fresh = known.is_some_and(|known| !known.traces.is_empty() && known.hash == file_hash(&file));
-            let must_load = unloaded.extract_if(.., |loading| loading.contains_key(&file)).count() > 0;
-            let runs_whole =
-                loading_wide.contains_key(&file) || !is_fresh && (may_reach || is_hit) || must_load && !is_hit;
+
+            let runs_whole = loading_wide.contains_key(&file) || !is_fresh && (may_reach || is_hit);
             let runs = |trace: &StoredTrace| {
                 runs_whole || has(trace, &is_changed) || may_reach && (trace.units.is_none() || has(trace, &is_stale))
             };
@@ -188,7 +183,21 @@ impl Selector<'_> {
         }
         ranked.sort();
         selection.files = ranked.into_iter().map(|(.., file)| file).collect();
+        impacts.iter().for_each(|impact| self.see_it_load(impact, &mut selection));
         selection
+    }
+
+    /// A function that nothing calls can still keep its file from loading, so one test of the nearest importer runs.
+    fn see_it_load(&self, impact: &Impact, selection: &mut Selection) {
+        let loading = self.graph.loading([&*impact.path]);
+        let importers = self.suite.test_files.iter().filter_map(|file| Some((loading.get(file)?, file)));
+        if let Some((_, file)) =
+            importers.min().filter(|_| !selection.files.iter().any(|file| loading.contains_key(file)))
+        {
+            let known = self.memory.files.get(&self.suite.relative(file));
+            selection.skipped_tests.extend(known.into_iter().flat_map(|known| known.traces.keys().skip(1).cloned()));
+            selection.files.push(file.clone());
+        }
     }
 
     fn is_test_code(&self, path: &Path) -> bool {

@@ -29,6 +29,8 @@ pub struct Units {
     pub functions: Vec<Function>,
     /// Of each unit's code, without its comments.
     pub hashes: BTreeMap<String, u64>,
+    /// Of the signatures and docstrings, where those are values that exist once the file has loaded.
+    pub heads: BTreeMap<String, u64>,
     pub has_errors: bool,
 }
 
@@ -42,15 +44,26 @@ fn hash_code(hasher: &mut Xxh3, text: &str, span: Span, holes: impl Iterator<Ite
     }
 }
 
+fn docstring(body: &str) -> &str {
+    let start = body.trim_start().trim_start_matches('r');
+    let inside = |quote: &str| start.strip_prefix(quote)?.split(quote).next();
+    ["\"\"\"", "'''", "\"", "'"].into_iter().find_map(inside).unwrap_or("")
+}
+
 impl Units {
     pub fn of(outline: &Outline, text: &str, language: Language) -> Self {
         let (lines, mut functions) = (Lines::new(text), vec![]);
-        let mut hashers = BTreeMap::<String, Xxh3>::new();
+        let (mut hashers, mut heads) = (BTreeMap::<String, Xxh3>::new(), BTreeMap::<String, u64>::new());
         let mut holes: Vec<Span> = outline.comments.iter().chain(outline.imports.iter()).collect();
         let is_function = |it: &&Symbol| it.kind.is_callable() && it.body.is_some() && !outline.is_local(it);
         for symbol in outline.symbols.iter().filter(is_function) {
             let (name, span) = (outline.qualified_name(symbol), symbol.declaration.clone());
             hash_code(hashers.entry(name.clone()).or_default(), text, span.clone(), outline.comments.from(span.start));
+            if let Some(body) = symbol.body.clone().filter(|_| language.is_python()) {
+                let signature = text.get(span.start..body.start).unwrap_or("").trim_end();
+                *heads.entry(name.clone()).or_default() ^=
+                    xxh3_64([signature, docstring(&text[body])].concat().as_bytes());
+            }
             let (first, last) = lines.numbers_of(&(symbol.decorators_start..span.end));
             functions.push(Function {
                 is_member: name != symbol.name,
@@ -69,7 +82,7 @@ impl Units {
         holes.sort_by_key(|hole| hole.start);
         hash_code(hashers.entry(REST.to_owned()).or_default(), text, 0..text.len(), holes.into_iter());
         let hashes = hashers.into_iter().map(|(name, hasher)| (name, hasher.digest())).collect();
-        Self { functions, hashes, has_errors: !outline.errors.is_empty() }
+        Self { functions, hashes, heads, has_errors: !outline.errors.is_empty() }
     }
 
     /// A file that cannot be parsed is one unit.
@@ -81,7 +94,7 @@ impl Units {
         parsed.unwrap_or_else(|| Self {
             hashes: [(REST.to_owned(), xxh3_64(text.as_bytes()))].into(),
             has_errors: true,
-            functions: vec![],
+            ..Self::default()
         })
     }
 

@@ -1,6 +1,7 @@
 //! The changes that the history holds, as the tools choose and show them.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use base::error::{Code, Error, Result};
 use jiff::civil::DateTime;
@@ -59,7 +60,11 @@ pub fn id_in(argument: Option<String>) -> Option<String> {
 
 /// This workspace's changes and undos, newest first, each with whether it has been undone.
 pub fn with_undos(call: &Call) -> impl Iterator<Item = (Summary, bool)> {
-    let (workspace, mut undone) = (call.resolver().workspace().display().to_string(), HashSet::new());
+    in_checkout(call, call.resolver().workspace())
+}
+
+fn in_checkout(call: &Call, workspace: &Path) -> impl Iterator<Item = (Summary, bool)> + use<> {
+    let (workspace, mut undone) = (workspace.display().to_string(), HashSet::new());
     call.workspace().committer.history().summaries(workspace).map(move |summary| {
         let is_undone = undone.contains(&summary.id);
         undone.extend(summary.undoes.iter().chain(&summary.also_undoes).filter(|_| !is_undone).cloned());
@@ -67,10 +72,16 @@ pub fn with_undos(call: &Call) -> impl Iterator<Item = (Summary, bool)> {
     })
 }
 
-/// Those of them that this connection made.
+/// Those that this connection made, in any checkout.
 pub fn own(call: &Call) -> Vec<(Summary, bool)> {
     let made: HashSet<_> = call.connection.made.lock().iter().cloned().collect();
-    with_undos(call).filter(|(it, _)| made.contains(&it.id)).take(made.len()).collect()
+    let others = call.connection.checkouts.ever_used();
+    let all = with_undos(call).chain(others.iter().flat_map(|checkout| in_checkout(call, checkout)));
+    let mut own: Vec<_> = all.filter(|(it, _)| made.contains(&it.id)).take(made.len()).collect();
+    if !others.is_empty() {
+        own.sort_by_key(|(it, _)| std::cmp::Reverse(it.time));
+    }
+    own
 }
 
 pub fn history(call: &Call) -> impl Iterator<Item = (Summary, bool)> {
@@ -120,10 +131,12 @@ pub fn since(call: &Call, start: &str) -> Result<Vec<(Summary, bool)>> {
     if let Some(time) = time_in(start) {
         return Ok(with_undos(call).take_while(|(summary, _)| summary.time >= time).collect());
     }
-    let mut found = vec![];
-    for change in with_undos(call) {
-        if found.push_mut(change).0.id == start {
-            return Ok(found);
+    for checkout in [call.resolver().workspace().to_owned()].into_iter().chain(call.connection.checkouts.ever_used()) {
+        let mut found = vec![];
+        for change in in_checkout(call, &checkout) {
+            if found.push_mut(change).0.id == start {
+                return Ok(found);
+            }
         }
     }
     Err(unknown(call, start).remark("A time is written as 30m, 1h, 2d or 2026-03-01."))

@@ -10,7 +10,7 @@ use ide::affected::{FileChange, with_dependents};
 use lsp::diagnostics::{Problem, Revision};
 use lsp::pool::{Absence, Lease, Need};
 use lsp::server::Failure;
-use project::paths::import_word;
+use project::paths::{file_name, folder_of, import_word};
 use syntax::language::Language;
 
 use crate::session::call::Call;
@@ -38,7 +38,16 @@ pub fn is_source(call: &Call) -> Result<impl Fn(&Path) -> bool + Sync + use<>> {
 /// Checks the changed source files, and those that import them.
 pub fn of_changes(call: &Call, changes: &[FileChange], need: Need, deadline: &Deadline) -> Result<TypeCheck> {
     let is_source = is_source(call)?;
-    let own: Vec<_> = changes.iter().map(|change| change.path.clone()).filter(|path| is_source(path)).collect();
+    let mut own: Vec<_> = changes.iter().map(|change| change.path.clone()).filter(|path| is_source(path)).collect();
+    // The checker's options bear on every file that they are for.
+    let rows = call.workspace().servers.rows()?;
+    let options = changes.iter().filter(|it| it.after.is_some() && file_name(&it.path).starts_with("tsconfig"));
+    for config in options.map(|it| &it.path) {
+        let is_governed = |file: &Path| rows.iter().any(|row| row.reads(config) && row.serves(file));
+        own.extend(call.search(&[folder_of(config).display().to_string()], None)?.files_where(is_governed));
+    }
+    own.sort();
+    own.dedup();
     let folders = own.iter().filter_map(|path| path.ancestors().find(|it| it.exists()));
     let places = Vec::from_iter(folders.map(|it| it.display().to_string()).collect::<BTreeSet<_>>());
     if places.is_empty() {

@@ -46,8 +46,8 @@ pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     run,
 };
 
-const DESCRIPTION: &str = "Find the uses of a symbol in code, by scopes, imports and written types; uses that may be another's are \
-        marked unknown. Each has its kind and its enclosing symbol.";
+const DESCRIPTION: &str = "Find a symbol's uses, each with its kind and enclosing symbol. Unlike grep it leaves out \
+    namesakes, and marks doubtful uses unknown.";
 
 const ALIASES: &[Alias] = &[alias("find_referencing_symbols")];
 

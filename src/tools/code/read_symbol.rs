@@ -38,8 +38,8 @@ pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     run,
 };
 
-const DESCRIPTION: &str = "Read definitions by name (functions, classes, methods, types, constants, config keys) from anywhere \
-        in the workspace or its dependencies, with their exact lines. Use it instead of searching and then reading whole files.";
+const DESCRIPTION: &str = "Read definitions by name (functions, types, constants, config keys) in the workspace \
+    or its dependencies, with their lines. Use it instead of searching and then reading whole files.";
 
 const ALIASES: &[Alias] = &[alias("find_symbol")];
 
@@ -56,7 +56,7 @@ pub struct Input {
     pub file_paths: Option<Vec<String>>,
     /// Definitions per name (default 5)
     pub limit: Option<i64>,
-    /// Drop comments and blank lines, and reindent; not for text you will edit
+    /// Drop comments and blank lines; not for text you will edit
     pub optimize: Option<bool>,
     /// path:line where the names are used: go to their definitions
     pub at: Option<String>,

@@ -13,7 +13,9 @@ use crate::tools::change::past::{self, time_in};
 /// The ids of changes and undos, newest first, and a remark on the later ones that are left.
 pub fn chosen(call: &Call, start: &str) -> Result<(Vec<String>, Option<String>)> {
     let made = call.connection.made.lock().clone();
-    if let Some(position) = made.iter().position(|id| id == start) {
+    // With several checkouts, only the history of one says which of them are later changes there.
+    let is_one_checkout = call.connection.checkouts.ever_used().is_empty();
+    if let Some(position) = made.iter().position(|id| id == start).filter(|_| is_one_checkout) {
         return Ok((made[position..].iter().rev().cloned().collect(), None));
     }
     let (all, own) = (past::since(call, start)?, call.connection.author);

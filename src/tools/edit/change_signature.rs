@@ -23,7 +23,7 @@ pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
 };
 
 const DESCRIPTION: &str = "Add, remove or reorder a function's parameters, in its definition, its overrides and every call. \
-    For JavaScript, TypeScript, Python, Go, Rust and Java.";
+    For JS, TS, Python, Go, Rust and Java.";
 
 #[rustfmt::skip]
 const HABITS: &[Habit] = &[

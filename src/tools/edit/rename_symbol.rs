@@ -33,7 +33,7 @@ pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     run,
 };
 
-const DESCRIPTION: &str = "Rename a definition, its overrides and its uses in every file, by scopes, imports and written types. \
+const DESCRIPTION: &str = "Rename a definition, its overrides and its uses in every file. \
         If any use is in doubt, it writes nothing and lists those.";
 
 #[rustfmt::skip]

@@ -119,6 +119,24 @@ fn kept_folders<'a>(steps: impl Iterator<Item = &'a Step>) -> Vec<&'a Path> {
     kept
 }
 
+/// The latest change may be another agent's, who shares the connection.
+fn refuse_several_checkouts(call: &Call) -> Result<()> {
+    if call.connection.checkouts.ever_used().is_empty() {
+        return Ok(());
+    }
+    let (undoable, mut seen) = (call.connection.undoable.lock().clone(), HashSet::new());
+    let mut latest = past::own(call);
+    latest.retain(|(it, _)| undoable.contains(&it.id) && seen.insert(it.workspace.clone()));
+    if latest.len() > 1 {
+        let choices = listed(
+            latest.iter().map(|(it, _)| format!("{} ({} in {})", it.id, it.paths, it.workspace)),
+            MAX_NAMED_FILES,
+        );
+        fail!(Ambiguous, "Several checkouts have changes, so give an id. The latest in each: {choices}.");
+    }
+    Ok(())
+}
+
 /// The records of `ids`. One that cannot be undone stops being the client's latest.
 fn load(call: &Call, ids: &[String]) -> Result<Vec<Record>> {
     let usable = |(id, record): (&String, Option<Record>)| {
@@ -149,6 +167,10 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
             fail!(InvalidArgument, "Give id for one change, or back_to for several.")
         }
         (_, Some(first)) => back_to::chosen(call, &first)?,
+        (None, None) if call.is_from_model() && !call.is_located => {
+            refuse_several_checkouts(call)?;
+            (latest().into_iter().collect(), None)
+        }
         (id, None) => (id.or_else(latest).into_iter().collect(), None),
     };
     let Some(id) = ids.last() else { return list(call, &change, left_remark) };

@@ -72,6 +72,9 @@ fn changes_in(call: &Call, input: &Input) -> Result<NetChanges> {
 /// The project that the changes are in.
 fn top_of(call: &Call, changes: &[FileChange]) -> PathBuf {
     let workspace = call.resolver().workspace();
+    if let Some(checkout) = changes.first().and_then(|change| call.resolver().in_checkout_of(&change.path)) {
+        return checkout.workspace().to_owned();
+    }
     let own = changes
         .iter()
         .filter_map(|change| change.path.ancestors().find(|it| it.exists()))
@@ -90,7 +93,7 @@ fn scratch_folder() -> Result<TempDir> {
 }
 
 /// Starts the steps as one command, whose changes to files are recorded under `tool`.
-fn start(call: &Call, tool: &'static str, steps: &[&Step], folder: &Path, top: &Path) -> Result<Arc<Session>> {
+fn start(call: &Call, tool: &str, steps: &[&Step], folder: &Path, top: &Path) -> Result<Arc<Session>> {
     let workspace = call.workspace();
     steps.iter().try_for_each(|step| workspace.block_list().check(&step.line(), true, call.parser()))?;
     let Some(node) = workspace.options.reaper.first() else { fail!(Unavailable, "Node was not found.") };
@@ -220,6 +223,13 @@ fn run(call: &Call, input: Input) -> Result<Reply<Checked>> {
     if net.files.is_empty() && !is_all {
         let text = "You have changed no file, so nothing was checked and no test ran. Give paths, since or all.";
         return Ok(Reply::of(text).with(Checked::default()));
+    }
+    let checkout =
+        |change: &FileChange| call.resolver().in_checkout_of(&change.path).map(|it| it.workspace().to_owned());
+    if !call.connection.checkouts.ever_used().is_empty()
+        && net.files.windows(2).any(|pair| checkout(&pair[0]) != checkout(&pair[1]))
+    {
+        fail!(Ambiguous, "The changes are in several checkouts. Give paths with the absolute path of one.");
     }
     let top = top_of(call, &net.files);
     if input.format == Some(true) && !is_dry {

@@ -200,7 +200,13 @@ fn may_export(command: &str) -> bool {
 fn folder(call: &Call, given: Option<String>, state: &mut ShellState) -> Result<PathBuf> {
     let cwd = match given.filter(|cwd| !cwd.is_empty()) {
         Some(cwd) => call.resolve(&cwd)?.real().to_owned(),
-        None => state.cwd.clone().unwrap_or_else(|| call.resolver().workspace().to_owned()),
+        None => match (&state.cwd, call.resolve(".")) {
+            (Some(own), _) => own.clone(),
+            (None, Err(error)) if error.code == base::error::Code::Ambiguous => {
+                return Err(error.remark("Nothing was run. Pass it as cwd."));
+            }
+            (None, _) => call.resolver().workspace().to_owned(),
+        },
     };
     if !cwd.is_dir() {
         let advice = state.cwd.take_if(|own| *own == cwd).map_or("", |_| ". The session is back in the workspace.");

@@ -155,6 +155,9 @@ fn coverage_notes(call: &Call, plan: &Plan, unreached: &[String]) -> Vec<String>
     } else if plan.parts.is_empty() {
         notes.push("No test ran: none was found that these changes could reach.".to_owned());
     }
+    notes.extend(
+        plan.parts.iter().find_map(|part| part.suite.runner.caveat()).map(|caveat| shorten(&caveat, 200).into_owned()),
+    );
     if plan.other_suites > 0 && !plan.parts.is_empty() {
         notes.push(format!("Left out: {} that the changes do not reach.", counted(plan.other_suites, "other suite")));
     }

@@ -66,6 +66,11 @@ impl LanguageSemantics for Go {
         (import_word(folder_of(path)), path.parent())
     }
 
+    fn package_word(&self, r: &NameResolver, path: &Path) -> Option<String> {
+        let module = GoModule::around(&r.vfs, path).filter(|module| module.folder == folder_of(path))?;
+        Some(import_word(Path::new(&module.path)).to_owned())
+    }
+
     fn shared_name(&self, r: &NameResolver, _: ScopeId, sought: Sought) -> Option<Meaning> {
         let file = r.file(sought.from);
         in_package(r, file.path.real().parent()?, Some(package_name(file)), sought)

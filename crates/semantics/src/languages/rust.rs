@@ -159,6 +159,12 @@ impl LanguageSemantics for Rust {
         (if path.ends_with("lib.rs") || path.ends_with("main.rs") { "crate" } else { import_word(path) }, None)
     }
 
+    fn package_word(&self, _: &NameResolver, path: &Path) -> Option<String> {
+        let manifest = path.ancestors().nth(2).filter(|_| path.ends_with("src/lib.rs"))?.join("Cargo.toml");
+        let text = store::fs::read::read_found(&manifest)?;
+        Some(text.lines().find(|line| line.starts_with("name"))?.split('"').nth(1)?.replace('-', "_"))
+    }
+
     fn hides(&self, r: &NameResolver, def: Def, from: FileId) -> bool {
         let is_below = || {
             let above = std::iter::successors(Some(from), |&inner| Some(declaration_of(r, inner)?.file));

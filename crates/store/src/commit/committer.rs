@@ -129,7 +129,10 @@ impl Committer {
         (context.before_steps)(&plan.steps);
         let (undoes_command, deletion_bytes) =
             (plan.undoes.iter().any(|it| it.command.is_some()), plan.deletion_bytes());
-        let mut record = Record::new(context.tool, context.author, resolver, plan.steps, &plan.undoes);
+        // Each checkout has its own history.
+        let checkout = plan.steps.first().and_then(|step| resolver.in_checkout_of(step.path()));
+        let mut record =
+            Record::new(context.tool, context.author, checkout.as_ref().unwrap_or(resolver), plan.steps, &plan.undoes);
         (record.is_forced, record.summary.is_partial_undo) = (plan.force, plan.is_partial_undo);
         // What a command seemed to create may have been moved in from elsewhere, and be the only copy.
         record.is_deletion |= undoes_command

@@ -1,6 +1,7 @@
 //! What touches the disk: resolving paths, reading and walking.
 
 pub mod cargo;
+mod checkouts;
 pub mod chunks;
 pub mod config;
 pub mod durable;

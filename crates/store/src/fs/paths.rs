@@ -41,6 +41,8 @@ impl fmt::Display for Resolved {
 pub struct Resolver {
     workspace: PathBuf,
     roots: Vec<PathBuf>,
+    /// The workspace's counterparts in other checkouts, for which a relative path may be meant as well.
+    rivals: Vec<PathBuf>,
     pub folders: Folders,
 }
 
@@ -61,7 +63,34 @@ impl Resolver {
         if !workspace.is_dir() {
             fail!(NotFound, "The workspace {} is not a folder.", workspace.display());
         }
-        Ok(Self { workspace, roots, folders })
+        Ok(Self { workspace, roots, rivals: vec![], folders })
+    }
+
+    pub(super) fn at(&self, workspace: PathBuf) -> Self {
+        Self { workspace, rivals: vec![], ..self.clone() }
+    }
+
+    /// One that refuses a relative path which any of these folders could have too.
+    pub fn with_rivals(&self, rivals: Vec<PathBuf>) -> Self {
+        Self { rivals, ..self.clone() }
+    }
+
+    fn check_rivals(&self, typed: &str, real: &Path) -> Result<()> {
+        let is_relative = Path::new(typed).is_relative() && !typed.starts_with('~');
+        if !is_relative || self.rivals.iter().any(|rival| real.starts_with(rival) && !self.workspace.starts_with(rival))
+        {
+            return Ok(());
+        }
+        // A new file could be meant for either.
+        let could_have = |rival: &&PathBuf| rival.join(typed).exists() || !real.exists();
+        if let Some(other) = self.rivals.iter().find(could_have) {
+            let (own, other) = (self.workspace.display(), other.display());
+            fail!(
+                Ambiguous,
+                "Two checkouts are in use, so '{typed}' could be in {own} or in {other}. Give an absolute path."
+            );
+        }
+        Ok(())
     }
 
     pub fn workspace(&self) -> &Path {
@@ -91,6 +120,7 @@ impl Resolver {
 
     fn resolve_with(&self, typed: &str, follow_last_link: bool) -> Result<Resolved> {
         let resolved = self.admit(&self.absolute(typed)?, typed, follow_last_link)?;
+        self.check_rivals(typed, &resolved.real)?;
         if let Some(drive) = resolved.real.ancestors().last().filter(|drive| cfg!(windows) && !drive.exists()) {
             fail!(NotFound, "Cannot open {typed}: there is no drive or share {}", drive.display());
         }

@@ -85,7 +85,20 @@ impl Runner for Go {
             ends: r#""Action":"(pass|fail|skip)".*"Test":"#,
             seconds: setting.hang_seconds,
         };
-        Ok(vec![Step { folder: new_folder()?, hang_sign: Some(silence), ..Step::new(&["go"], arguments, &suite.root) }])
+        let mut steps = vec![Step {
+            folder: new_folder()?,
+            hang_sign: Some(silence),
+            ..Step::new(&["go"], arguments, &suite.root)
+        }];
+        // An importer may have no tests.
+        if !selection.is_all && !selection.keeps_interfaces {
+            let nowhere = if cfg!(windows) { "NUL" } else { "/dev/null" };
+            steps.push(Step {
+                folder: new_folder()?,
+                ..Step::new(&["go"], ["build", "-o", nowhere, "./..."], &suite.root)
+            });
+        }
+        Ok(steps)
     }
 
     fn read(&self, suite: &Suite, step: &Step, setting: &Setting, results: &mut Results) {

@@ -63,6 +63,19 @@ fn changed_functions(analyzer: &Analyzer, change: &FileChange) -> Option<Vec<Vec
 pub fn narrow(selection: &mut Selection, changes: &[&FileChange], graph: &Graph, analyzer: &Analyzer) {
     let changed = changes.iter().map(|change| Some((change, changed_functions(analyzer, change)?)));
     let Some(changed) = changed.collect::<Option<Vec<_>>>() else { return };
+    let signatures = |text: &Option<String>| {
+        text.iter()
+            .flat_map(|text| text.lines())
+            .filter(|line| line.starts_with("func") || line.starts_with(')'))
+            .collect::<String>()
+    };
+    let is_one_line = |text: &Option<String>| {
+        text.iter()
+            .flat_map(|text| text.lines())
+            .all(|line| !line.starts_with("func") || line.trim_end().ends_with(['{', '}']))
+    };
+    selection.keeps_interfaces =
+        changes.iter().all(|it| signatures(&it.before) == signatures(&it.after) && is_one_line(&it.after));
     let mut users = HashMap::<&str, Vec<(&Symbol, bool, &str)>>::new();
     for file in graph.files.iter().map(|&id| analyzer.file(id)) {
         let is_in_tests = file_name(file.path.real()).ends_with("_test.go");
@@ -89,12 +102,23 @@ pub fn narrow(selection: &mut Selection, changes: &[&FileChange], graph: &Graph,
         }
         Some(tests)
     };
-    let (mut names, mut unreached) = (BTreeSet::new(), vec![]);
+    // A test that starts a program may run any of the code.
+    let spawns = |id: &_| {
+        analyzer.file(*id).text.contains("\"os/exec\"")
+            && file_name(analyzer.file(*id).path.real()).ends_with("_test.go")
+    };
+    let Some(mut names) =
+        (if graph.files.iter().any(spawns) { tests_reaching(&["exec".to_owned()]) } else { Some(BTreeSet::new()) })
+    else {
+        return;
+    };
+    let (mut unreached, is_traceable) = (vec![], names.is_empty());
     for (change, functions) in changed {
         for handles in functions {
             let Some(tests) = tests_reaching(&handles) else { return };
             unreached.extend(
-                (tests.is_empty() && graph.has(&change.path)).then(|| (change.path.clone(), handles[0].clone())),
+                (tests.is_empty() && is_traceable && graph.has(&change.path))
+                    .then(|| (change.path.clone(), handles[0].clone())),
             );
             names.extend(tests);
         }

@@ -2,56 +2,39 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use project::paths::{extension, file_name, joined};
+use regex::Regex;
 use serde_json::Value;
 use store::fs::read::read_found;
 use syntax::names::rules::lists_word;
 
+use super::javascript_script::{Command, Kind, commands_of};
 use super::{javascript_coverage, javascript_results};
 use crate::outcome::Results;
 use crate::runner::{Runner, Selection, Setting, Suite};
-use crate::step::{HangSign, PATH_SEPARATOR, Step, string, text};
+use crate::step::{HangSign, PATH_SEPARATOR, Step, text};
 
 const ENDINGS: &str = "js jsx mjs cjs ts tsx mts cts";
-/// The options of a package's test script that take a value in the next word.
-const VALUED_OPTIONS: &str =
-    "--config -c --import --require -r --loader --experimental-loader --env-file --conditions -C --project --root
-    --dir --env --environment --selectProjects --rootDir --pool --mode --testTimeout --maxWorkers --test-concurrency";
-/// Those that are about watching, reporting, coverage or types, by their starts.
-const DROPPED_OPTIONS: [&str; 11] = [
-    "--watch",
-    "--coverage",
-    "--reporter",
-    "--test-reporter",
-    "--experimental-test-coverage",
-    "--outputFile",
-    "--ui",
-    "--json",
-    "--test-coverage",
-    "--collectCoverage",
-    "--typecheck",
-];
+/// A test script's commands with one of these change nothing that its tests depend on.
+const NEEDLESS_WORDS: [&str; 10] =
+    ["lint", "prettier", "biome", "--noEmit", "tsd", "standard", "echo", "knip", "attw", "coverage"];
 /// The likeliest files run by themselves first, if there are more than this, so that a long run has an early answer.
 const FIRST_FILES: usize = 12;
 /// Windows limits a command line to 32,767 characters.
 const FILES_AT_ONCE: usize = 250;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Vitest,
-    Jest,
-    Node,
-}
-
 struct JavaScript {
     kind: Kind,
-    /// From the package's test script.
-    options: Vec<String>,
-    variables: Vec<(String, String)>,
-    operands: Vec<String>,
+    /// From the package's test script, which may start the runner several times.
+    commands: Vec<Command>,
+    /// The other commands of that script that may matter.
+    left_out: Vec<String>,
     /// The files that its configs name, which it loads before every test.
     setup_files: Vec<PathBuf>,
+    /// Its config may find tests under any name.
+    has_own_rules: bool,
 }
 
 fn has_test_name(file: &Path) -> bool {
@@ -62,58 +45,25 @@ fn has_test_name(file: &Path) -> bool {
 }
 
 pub fn may_be_test(file: &Path) -> bool {
-    let is_in_tests = file.iter().any(|part| lists_word("test tests __tests__ __test__ spec", &part.to_string_lossy()));
-    lists_word(ENDINGS, extension(file)) && !file_name(file).contains(".d.") && (has_test_name(file) || is_in_tests)
+    lists_word(ENDINGS, extension(file)) && !file_name(file).contains(".d.")
 }
 
-fn kind_in(words: &[String]) -> Option<(usize, Kind)> {
-    words.iter().enumerate().find_map(|(index, word)| match word.rsplit('/').next()? {
-        "vitest" | "vitest.mjs" => Some((index, Kind::Vitest)),
-        "jest" | "jest.js" => Some((index, Kind::Jest)),
-        "node" | "tsx" if words.iter().any(|word| word == "--test") && !words.iter().any(|it| it.contains("jest")) => {
-            Some((index, Kind::Node))
-        }
-        _ => None,
+fn is_in_tests(file: &Path) -> bool {
+    file.iter().any(|part| lists_word("test tests __tests__ __test__ spec", &part.to_string_lossy()))
+}
+
+/// Whether one of a script's operands for Node, a path or a glob, names the file.
+fn is_named_by(command: &Command, file: &str) -> bool {
+    command.operands.iter().any(|operand| {
+        let start = operand.split(['*', '{']).next().unwrap_or(operand).trim_start_matches("./");
+        file.starts_with(start)
+            && file.ends_with(operand.rsplit(['*', '}']).next().filter(|_| operand.contains('*')).unwrap_or(""))
     })
 }
 
 impl JavaScript {
     fn plain(kind: Kind) -> Self {
-        Self { kind, options: vec![], variables: vec![], operands: vec![], setup_files: vec![] }
-    }
-
-    fn of_command(words: &[String]) -> Option<Self> {
-        let (at, kind) = kind_in(words)?;
-        let mut runner = Self::plain(kind);
-        runner.variables = words[..at]
-            .iter()
-            .filter(|it| !it.starts_with('-'))
-            .filter_map(|it| it.split_once('='))
-            .map(|(name, value)| (name.to_owned(), value.to_owned()))
-            .collect();
-        // As in `node --experimental-vm-modules node_modules/jest/bin/jest.js`.
-        let node_options: Vec<_> = words[..at]
-            .iter()
-            .filter(|it| it.starts_with("--experimental") || it.starts_with("--no-"))
-            .cloned()
-            .collect();
-        runner
-            .variables
-            .extend((!node_options.is_empty()).then(|| ("NODE_OPTIONS".to_owned(), node_options.join(" "))));
-        runner.options.extend((words[at] == "tsx").then(|| "--import=tsx".to_owned()));
-        let mut rest = words[at + 1..].iter();
-        while let Some(word) = rest.next() {
-            let is_dropped = DROPPED_OPTIONS.iter().any(|start| word.starts_with(start));
-            let has_value =
-                lists_word(VALUED_OPTIONS, word) || is_dropped && word.contains("eporter") && !word.contains('=');
-            let with_value = [Some(word), has_value.then(|| rest.next()).flatten()].into_iter().flatten().cloned();
-            match word.starts_with('-') {
-                _ if is_dropped || word == "--test" => {}
-                true => runner.options.extend(with_value),
-                false => runner.operands.push(word.clone()),
-            }
-        }
-        Some(runner)
+        Self { kind, commands: vec![Command::plain(kind)], left_out: vec![], setup_files: vec![], has_own_rules: false }
     }
 
     fn of_package(folder: &Path) -> Option<Self> {
@@ -125,8 +75,16 @@ impl JavaScript {
             .filter(|(name, _)| name.starts_with("test") || *name == "unit")
             .collect();
         scripts.sort_by_key(|(name, _)| (*name != "test", !name.contains("unit")));
-        let commands =
-            scripts.iter().flat_map(|(_, line)| string(line).split(['&', ';', '|'])).filter_map(shlex::split);
+        let by_script = |(name, _): &(&String, &Value)| {
+            let all = commands_of(&manifest["scripts"], name);
+            let kind = all.iter().find_map(|words| Command::read(words))?.kind;
+            let own = |words: &Vec<String>| Command::read(words).filter(|it| it.kind == kind);
+            let may_matter = |words: &&Vec<String>| {
+                own(words).is_none() && !words.iter().any(|word| NEEDLESS_WORDS.iter().any(|it| word.contains(it)))
+            };
+            let left_out = all.iter().filter(may_matter).map(|words| words.join(" ")).collect();
+            Some(Self { commands: all.iter().filter_map(own).collect(), left_out, ..Self::plain(kind) })
+        };
         let names = folder
             .read_dir()
             .into_iter()
@@ -146,13 +104,22 @@ impl JavaScript {
                 .find(|(name, _)| uses(name))
                 .map(|(_, kind)| Self::plain(kind))
         };
-        let mut runner = commands.into_iter().find_map(|words| Self::of_command(&words)).or_else(by_dependency)?;
+        let mut runner = scripts.iter().find_map(by_script).or_else(by_dependency)?;
         let texts = configs
             .iter()
             .filter_map(|name| read_found(&folder.join(name)))
             .chain([manifest["jest"].to_string()])
             .collect::<String>();
-        let named = texts.split(['"', '\'']).chain(runner.options.iter().map(|it| it.rsplit('=').next().unwrap_or(it)));
+        let has_rules =
+            ["include", "testMatch", "testRegex", "projects", "workspace"].iter().any(|word| texts.contains(word));
+        runner.has_own_rules = has_rules
+            || runner
+                .commands
+                .iter()
+                .any(|it| it.options.iter().any(|option| option == "-c" || option.starts_with("--config")));
+        let named = texts
+            .split(['"', '\''])
+            .chain(runner.commands.iter().flat_map(|it| &it.options).map(|it| it.rsplit('=').next().unwrap_or(it)));
         let files =
             named.filter(|it| !it.contains(['\n', '*'])).map(|it| joined(folder, it.trim_start_matches("<rootDir>/")));
         runner.setup_files = files.filter(|file| lists_word(ENDINGS, extension(file)) && file.is_file()).collect();
@@ -160,7 +127,7 @@ impl JavaScript {
     }
 
     /// Its arguments for Node, up to the files.
-    fn arguments(&self, root: &Path, folder: &Path, setting: &Setting) -> Vec<String> {
+    fn arguments(&self, command: &Command, root: &Path, folder: &Path, setting: &Setting) -> Vec<String> {
         let installed = |script: &str| {
             let mut places = root.ancestors().map(|above| above.join("node_modules").join(script));
             text(&places.find(|file| file.is_file()).unwrap_or_else(|| root.join("node_modules").join(script)))
@@ -185,7 +152,7 @@ impl JavaScript {
                 )
             }
         };
-        before.into_iter().chain(self.options.iter().cloned()).chain(after.lines().map(str::to_owned)).collect()
+        before.into_iter().chain(command.options.iter().cloned()).chain(after.lines().map(str::to_owned)).collect()
     }
 }
 
@@ -193,12 +160,10 @@ impl JavaScript {
 pub fn find(folder: &Path, top: &Path) -> Option<(PathBuf, Box<dyn Runner>)> {
     let above = || folder.ancestors().take_while(|above| above.starts_with(top));
     let by_import = || {
-        let mut files = folder
-            .read_dir()
-            .ok()?
-            .flatten()
-            .map(|entry| entry.path())
-            .filter(|file| lists_word(ENDINGS, extension(file)));
+        let files = folder.read_dir().ok()?.flatten().map(|entry| entry.path());
+        let mut files = files.filter(|file| {
+            may_be_test(file) && (has_test_name(file) || is_in_tests(file.strip_prefix(top).unwrap_or(file)))
+        });
         files.find(|file| read_found(file).is_some_and(|text| text.contains("node:test")))?;
         Some((above().find(|it| it.join("package.json").is_file()).unwrap_or(top), JavaScript::plain(Kind::Node)))
     };
@@ -221,25 +186,27 @@ impl Runner for JavaScript {
 
     /// vitest and jest pass over a file that their config does not include. Node runs whatever it is given.
     fn takes(&self, suite: &Suite, file: &Path) -> bool {
-        let text = read_found(file).unwrap_or_default();
-        let has_tests = has_test_name(file)
-            || ["describe(", "test(", "it(", "it.each", "test.each"].iter().any(|call| text.contains(call));
-        let is_named = |operand: &String| {
-            let fixed = operand.split(['*', '{']).next().unwrap_or(operand).trim_start_matches("./");
-            suite.relative(file).starts_with(fixed)
-                && suite
-                    .relative(file)
-                    .ends_with(operand.rsplit(['*', '}']).next().filter(|_| operand.contains('*')).unwrap_or(""))
-        };
-        let is_fixture =
-            file.strip_prefix(&suite.root).is_ok_and(|inside| inside.iter().any(|part| part == "fixtures"));
-        match self.kind {
-            Kind::Node if self.operands.is_empty() => {
-                !is_fixture && (text.contains("node:test") && has_tests || has_test_name(file))
-            }
-            Kind::Node => has_tests && self.operands.iter().any(is_named),
-            _ => has_tests && !text.contains("@playwright/test"),
+        static CALL: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?m)(^|[\s;{)])(describe|it|test)(\.\w+)*[(`]|import\.meta\.vitest").expect("a valid pattern")
+        });
+        let (name, is_node) = (suite.relative(file), self.kind == Kind::Node);
+        let is_named = is_node && self.commands.iter().any(|command| is_named_by(command, &name));
+        if !(self.has_own_rules || is_named || has_test_name(file) || is_in_tests(Path::new(&name))) {
+            return false;
         }
+        let text = read_found(file).unwrap_or_default();
+        let has_tests = has_test_name(file) || CALL.is_match(&text);
+        let is_found = || {
+            let is_fixture = name.split('/').any(|part| part == "fixtures");
+            self.commands.iter().any(|it| it.operands.is_empty())
+                && !is_fixture
+                && (has_test_name(file) || text.contains("node:test"))
+        };
+        has_tests && if is_node { is_named || is_found() } else { !text.contains("@playwright/test") }
+    }
+
+    fn caveat(&self) -> Option<String> {
+        (!self.left_out.is_empty()).then(|| format!("Not run from the test script: {}", self.left_out.join("; ")))
     }
 
     fn manifests(&self) -> &'static str {
@@ -275,12 +242,12 @@ impl Runner for JavaScript {
         } else {
             [first].into_iter().filter(|it| !it.is_empty()).chain(rest.chunks(FILES_AT_ONCE)).collect()
         };
-        let mut step = |batch: &[String]| {
+        let step = |(batch, command): (&[String], &Command)| {
             let folder = new_folder()?;
-            let mut arguments = self.arguments(&suite.root, &folder, setting);
+            let mut arguments = self.arguments(command, &suite.root, &folder, setting);
             arguments.extend((self.kind == Kind::Jest && !finds_them).then(|| "--runTestsByPath".to_owned()));
             let mut step = Step::new(&["node"], arguments.into_iter().chain(batch.iter().cloned()), &suite.root);
-            step.variables.extend(self.variables.iter().cloned());
+            step.variables.extend(command.variables.iter().cloned());
             let tracing = serde_json::json!({ "folder": folder, "top": setting.top, "hangSeconds": setting.hang_seconds, "splitsAtContexts": self.kind == Kind::Jest });
             step.variables.insert("MCP_FILES_TRACING".to_owned(), tracing.to_string());
             let preload = format!("--require {}", Value::from(text(&setting.scripts.join("test-preload.js"))));
@@ -294,7 +261,22 @@ impl Runner for JavaScript {
                 HangSign::Silence { starts: r#"^\{"start""#, ends: r#"^\{"name""#, seconds: setting.hang_seconds + 5 };
             Ok(Step { folder, hang_sign: (self.kind == Kind::Node).then_some(silence), ..step })
         };
-        batches.into_iter().map(&mut step).collect()
+        // Node runs whatever it is given, so each file goes to one command. The others pass over what their config lacks.
+        let mut runs = vec![];
+        for batch in batches {
+            let mut rest = batch.to_vec();
+            for command in &self.commands {
+                let is_own = |file: &mut String| {
+                    command.operands.is_empty()
+                        || is_named_by(command, &suite.relative(Path::new(file)))
+                        || self.commands.len() == 1
+                };
+                let own: Vec<_> =
+                    if self.kind == Kind::Node { rest.extract_if(.., is_own).collect() } else { rest.clone() };
+                runs.extend((finds_them || !own.is_empty()).then_some((own, command)));
+            }
+        }
+        runs.iter().map(|(files, command)| (&files[..], *command)).map(step).collect()
     }
 
     fn read(&self, suite: &Suite, step: &Step, setting: &Setting, results: &mut Results) {

@@ -143,14 +143,16 @@ def file_of(item: pytest.Item) -> str:
 
 
 @pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    # pytest's own style parses the source of every frame, which takes longer than most tests.
+    config.option.tbstyle = "native"
     skipped, places = set(PLAN["skippedTests"]), {path: place for place, path in enumerate(PLAN["order"])}
     items[:] = [item for item in items if item.nodeid not in skipped and os.path.normcase(file_of(item)) not in SKIPPED_FILES]
     emit({"shared": indexes_of(shared)})
     items.sort(key=lambda item: places.get(file_of(item), len(places)))
     emit({"collected": [(item.nodeid, file_of(item)) for item in items]})
-    wrapper = type(functools.lru_cache(None)(len))
-    for code in (getattr(it.__wrapped__, "__code__", None) for it in gc.get_objects() if type(it) is wrapper):
+    holders = {type(functools.lru_cache(None)(len)): "__wrapped__", functools.cached_property: "func"}
+    for code in (getattr(getattr(it, holders[type(it)], None), "__code__", None) for it in gc.get_objects() if type(it) in holders):
         if code and own_path(code.co_filename):
             cached[id(code)] = code
 
@@ -167,6 +169,8 @@ def pytest_fixture_setup(fixturedef: Any) -> Iterator[None]:
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Iterator[None]:
+    tracer = sys.gettrace()
+    sys.settrace(None)
     result = (yield).get_result()
     request = getattr(item, "_request", None)
     report.setdefault("fixtures", set()).update(getattr(request or item, "fixturenames", ()))
@@ -174,6 +178,7 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
         report.update(status="failed", failure=describe(call.excinfo) if call.excinfo else {"text": result.longreprtext})
     elif result.skipped:
         report.setdefault("status", "skipped")
+    sys.settrace(tracer)
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)

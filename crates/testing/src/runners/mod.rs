@@ -7,6 +7,7 @@ mod go_names;
 mod javascript;
 mod javascript_coverage;
 mod javascript_results;
+mod javascript_script;
 pub mod pytest;
 
 use std::collections::{BTreeMap, HashMap};

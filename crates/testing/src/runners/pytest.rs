@@ -13,11 +13,15 @@ use crate::runner::{Runner, Selection, Setting, Suite};
 use crate::step::{PATH_SEPARATOR, Step, items, string, text};
 
 const PLUGIN: &str = include_str!("mcp_files_pytest.py");
-const CONFIGS: [&str; 5] = ["pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py"];
+const CONFIGS: [&str; 8] =
+    ["pytest.toml", ".pytest.toml", ".pytest.ini", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py"];
 
 struct Pytest {
     /// Its config finds tests under other names, or in docstrings.
     has_own_rules: bool,
+    reads_prose: bool,
+    /// The project's own, which its config loads.
+    plugins: Vec<PathBuf>,
 }
 
 pub fn may_be_test(file: &Path) -> bool {
@@ -28,10 +32,29 @@ pub fn find(folder: &Path, top: &Path) -> Option<(PathBuf, Box<dyn Runner>)> {
     let mut above = folder.ancestors().take_while(|above| above.starts_with(top));
     let root = above.find(|above| CONFIGS.iter().any(|name| above.join(name).is_file())).unwrap_or(top);
     let configs: String = CONFIGS.iter().filter_map(|name| read_found(&root.join(name))).collect();
-    Some((
-        root.to_owned(),
-        Box::new(Pytest { has_own_rules: configs.contains("python_files") || configs.contains("--doctest") }),
-    ))
+    let by_option = configs.split("-p").skip(1).filter_map(|rest| dotted_names(rest).next());
+    let by_entry_point =
+        configs.split("pytest11").skip(1).flat_map(|rest| dotted_names(rest.split("\n\n").next().unwrap_or(rest)));
+    let runner = Pytest {
+        has_own_rules: configs.contains("python_files") || configs.contains("--doctest"),
+        reads_prose: configs.contains("--doctest-glob") || configs.contains("sybil"),
+        plugins: by_option.chain(by_entry_point).flat_map(|name| modules_named(name, root, root)).collect(),
+    };
+    Some((root.to_owned(), Box::new(runner)))
+}
+
+fn dotted_names(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && !matches!(letter, '_' | '.')).filter(|name| !name.is_empty())
+}
+
+fn modules_named(name: &str, root: &Path, folder: &Path) -> Vec<PathBuf> {
+    let module = name.trim_matches('.').replace('.', "/");
+    let places = [root.join(&module), root.join("src").join(&module), folder.join(&module)];
+    places
+        .iter()
+        .flat_map(|place| [place.with_extension("py"), place.join("__init__.py")])
+        .filter(|it| it.is_file())
+        .collect()
 }
 
 /// A program of the virtual environment that a project has, or that the server was started in.
@@ -91,6 +114,10 @@ impl Runner for Pytest {
             || name.ends_with("_test.py")
     }
 
+    fn reads_prose(&self) -> bool {
+        self.reads_prose
+    }
+
     fn manifests(&self) -> &'static str {
         "pyproject.toml setup.cfg pytest.ini tox.ini uv.lock poetry.lock Pipfile Pipfile.lock requirements.txt"
     }
@@ -99,7 +126,17 @@ impl Runner for Pytest {
         let packages = file.ancestors().skip(1).map(|folder| folder.join("__init__.py")).take_while(|it| it.is_file());
         let folders =
             file.ancestors().skip(1).take_while(|folder| folder.starts_with(&suite.root) && self.takes(suite, file));
-        packages.chain(folders.map(|folder| folder.join("conftest.py")).filter(|it| it.is_file())).collect()
+        let text = read_found(file).unwrap_or_default();
+        let listed = text
+            .split("pytest_plugins")
+            .skip(1)
+            .flat_map(|rest| dotted_names(rest.split([']', ')']).next().unwrap_or(rest)));
+        let own = listed.flat_map(|name| modules_named(name, &suite.root, file.parent().unwrap_or(file)));
+        let plugins = self.plugins.iter().filter(|_| self.takes(suite, file)).cloned().chain(own);
+        packages
+            .chain(folders.map(|folder| folder.join("conftest.py")).filter(|it| it.is_file()))
+            .chain(plugins)
+            .collect()
     }
 
     fn steps(

@@ -1,0 +1,45 @@
+//! The other checkouts of a workspace's repository: git's worktrees, in which other agents may be at work.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::paths::Resolver;
+use super::read::read_found;
+use super::spelling::canonical;
+use super::walk::git::Repository;
+
+/// A bare repository has no files of its own, so its worktrees are simply the workspace's folders.
+fn own_repository(resolver: &Resolver) -> Option<Repository> {
+    Repository::around(resolver.workspace()).filter(|own| own.index_file().exists())
+}
+
+impl Resolver {
+    /// If `path` is in another checkout: a resolver whose workspace is the same folder of that one.
+    pub fn in_checkout_of(&self, path: &Path) -> Option<Self> {
+        let own = own_repository(self)?;
+        let tops = path.ancestors().take_while(|above| *above != own.top).filter(|above| above.join(".git").exists());
+        let shared = |repository: &Repository| canonical(&repository.common_folder);
+        let other = tops.map(Repository::at).find(|other| shared(other).is_some() && shared(other) == shared(&own))?;
+        let counterpart: PathBuf = other.top.iter().chain(self.workspace().strip_prefix(&own.top).ok()?).collect();
+        Some(self.at(if counterpart.is_dir() { counterpart } else { other.top }))
+    }
+
+    /// The workspace's counterparts in the worktrees that a client has made for its agents after `time`.
+    pub fn checkouts_since(&self, time: SystemTime) -> Vec<PathBuf> {
+        let listing = own_repository(self).and_then(|own| own.common_folder.join("worktrees").read_dir().ok());
+        let pointers = listing.into_iter().flatten().flatten().map(|entry| entry.path().join("gitdir"));
+        let new = pointers.filter(|file| file.metadata().and_then(|it| it.modified()).is_ok_and(|added| added > time));
+        let marks = new.filter_map(|file| canonical(&file.with_file_name(read_found(&file)?.trim())));
+        // As in `.claude/worktrees/a/.git`.
+        let is_clients = |mark: &PathBuf| {
+            mark.ancestors().any(|above| {
+                above.ends_with("worktrees")
+                    && above
+                        .parent()
+                        .and_then(Path::file_name)
+                        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+            })
+        };
+        marks.filter(is_clients).filter_map(|mark| Some(self.in_checkout_of(&mark)?.workspace().to_owned())).collect()
+    }
+}
