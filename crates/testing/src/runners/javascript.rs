@@ -195,7 +195,10 @@ impl Runner for JavaScript {
             return false;
         }
         let text = read_found(file).unwrap_or_default();
-        let has_tests = has_test_name(file) || CALL.is_match(&text);
+        let is_spelled_out =
+            is_node && self.commands.iter().flat_map(|it| &it.operands).any(|it| it.trim_start_matches("./") == name);
+        let has_tests =
+            has_test_name(file) || is_spelled_out || CALL.is_match(&text) || is_named && text.contains("node:test");
         let is_found = || {
             let is_fixture = name.split('/').any(|part| part == "fixtures");
             self.commands.iter().any(|it| it.operands.is_empty())

@@ -208,6 +208,18 @@ def pytest_sessionfinish() -> None:
     emit({"shared": indexes_of(shared)})
 
 
+def share_all_of(code: types.CodeType) -> None:
+    shared[id(code)] = code
+    for inner in code.co_consts:
+        if isinstance(inner, types.CodeType):
+            share_all_of(inner)
+
+
+# The config's own plug-ins load before this one, so any function of what they imported may have run.
+for early in [getattr(module, "__file__", None) for module in list(sys.modules.values())]:
+    if isinstance(early, str) and own_path(early) and not early.startswith(FOLDER):
+        with open(early, "rb") as source:
+            share_all_of(compile(source.read(), early, "exec"))
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=lambda: report.update(has_forked=True))
 start_tracing()
