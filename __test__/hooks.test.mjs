@@ -86,6 +86,38 @@ test("what a person saves while the client asks for consent, or after a refusal,
   assert.deepEqual([fs.readdirSync(cwd), read('a.txt'), read('b.txt')], [['a.txt', 'b.txt'], 'a\n', 'person at last'])
 })
 
+test('whatever may write is recorded, however it reads, and so is an edit in a build folder', async (t) => {
+  const { own, ok, read, cwd } = await open(t, { files: { ...FILES, '.gitignore': 'dist', 'dist/a.js': 'a\n' } })
+  const commands = [
+    'echo "`rm a.txt`"',
+    '{ echo x; } > a.txt',
+    '> a.txt',
+    'echo x &>a.txt',
+    "sed -n 'w a.txt' b.txt",
+    'find . -fprint a.txt',
+  ]
+  for (const [input, file] of [
+    ...commands.map((command) => [{ command }, 'a.txt']),
+    [{ tool: 'Write', path: 'dist/a.js' }, 'dist/a.js'],
+  ]) {
+    await own(input, () => write(cwd, { [file]: 'x' }))
+    await ok('undo_edit')
+    assert.equal(read(file), 'a\n', input.command)
+  }
+})
+
+test("a change that either of two agents' commands may have made is undone only by its id", async (t) => {
+  const { own, hook, ok, read, path: at } = await open(t)
+  await hook({ event: 'PreToolUse', id: 'theirs', agent: 'one', command: 'make' })
+  const told = await own({ command: 'make test' }, () => fs.rmSync(at('a.txt')))
+  assert.match(await ok('undo_edit'), /Nothing of yours/)
+  await ok('undo_edit', { id: /somebody else's doing.*: (\w+)/.exec(told)[1] })
+  await hook({ event: 'SubagentStop', agent: 'one', tool: '' })
+  await own({ command: 'make test' }, () => fs.rmSync(at('a.txt')))
+  await ok('undo_edit')
+  assert.equal(read('a.txt'), 'a\n')
+})
+
 test('a hook never fails, runs nothing, and records nothing for a read-only server', async (t) => {
   const { hook, cwd } = await open(t)
   for (const input of [
@@ -127,6 +159,22 @@ test("an agent's change lands in its own checkout, and its undo takes only its o
   await as('one', other, 'undo_edit')
   assert.deepEqual([inOther('a.txt'), inOther('b.txt'), read('b.txt')], ['one\n', 'b\n', 'two\n'])
 })
+
+test(
+  'a command that reaches into another checkout is recorded there',
+  { skip: onUnix.skip || needs('git').skip },
+  async (t) => {
+    const { cwd, other, add, inOther } = withWorktree(path.join(scratch(), 'beside'))
+    const { own, as } = await open(t, { cwd })
+    add()
+    assert.match(
+      await own({ command: `git -C ${other} rm a.txt` }, () => fs.rmSync(path.join(other, 'a.txt'))),
+      /^Deleted .*beside.a\.txt/,
+    )
+    await as('', cwd, 'undo_edit')
+    assert.equal(inOther('a.txt'), 'a\n')
+  },
+)
 
 test(
   'with no hooks, whatever could mean either checkout is refused, and each has its own history',

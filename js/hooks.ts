@@ -15,16 +15,15 @@ export interface HookGroup {
 export type Hooks = Record<string, HookGroup[]>
 
 const field = (path: string): string => `\${${path}}`
-const COMMON = {
-  event: field('hook_event_name'),
-  id: field('tool_use_id'),
-  cwd: field('cwd'),
-  tool: field('tool_name'),
-}
+const ORIGIN = { event: field('hook_event_name'), cwd: field('cwd') }
+const CALL = { ...ORIGIN, id: field('tool_use_id'), tool: field('tool_name') }
 
+const hook = (server: string, input: object): HookGroup => ({
+  hooks: [{ type: 'mcp_tool', server, tool: HOOK_TOOL, input, timeout: TIMEOUT_SECONDS }],
+})
 const group = (server: string, matcher: string, input: object): HookGroup => ({
   matcher,
-  hooks: [{ type: 'mcp_tool', server, tool: HOOK_TOOL, input: { ...COMMON, ...input }, timeout: TIMEOUT_SECONDS }],
+  ...hook(server, { ...CALL, ...input }),
 })
 
 /** A plug-in's server has a longer name. */
@@ -39,6 +38,8 @@ export function claudeCodeHooks(server = name): Hooks {
     ],
     PostToolUse: after,
     PostToolUseFailure: after,
+    // A call that was refused has no hook after it.
+    SubagentStop: [hook(server, { ...ORIGIN, agent })],
   }
 }
 

@@ -1,4 +1,5 @@
 // The agents of one client. They share its connection, and only its hooks say which one calls, and from where.
+import { isFolder } from '../folders'
 import { HOOK_TOOL } from '../hooks'
 import type { Connection, Runtime } from '../runtime'
 
@@ -20,6 +21,8 @@ export class Agents {
   readonly #connections = new Map<string, Connection>()
   /** By the id that the client gives a call of one of our tools. */
   readonly #announced = new Map<string, Connection>()
+  /** Where each agent last was, if not in the workspace. */
+  readonly #checkouts = new Map<string, string | undefined>()
   /** Codex names the main agent like any other. */
   #mainThread = ''
 
@@ -51,8 +54,11 @@ export class Agents {
   async hook(input: Members = {}, meta: Members = {}): Promise<string> {
     try {
       const [event, id, cwd, tool] = [textOf(input.event), textOf(input.id), textOf(input.cwd), textOf(input.tool)]
-      const connection = this.#connection(textOf(input.agent) || this.#subagentIn(meta), this.main.checkoutOf(cwd))
-      if (tool.startsWith('mcp__')) return (remember(this.#announced, id, connection), '{}')
+      const [agent, isOurTool] = [textOf(input.agent) || this.#subagentIn(meta), tool.startsWith('mcp__')]
+      // Codex gives a command's own folder, and not its agent's. An agent whose worktree is gone is not in another.
+      if ((isOurTool || !meta.threadId) && isFolder(cwd)) remember(this.#checkouts, agent, this.main.checkoutOf(cwd))
+      const connection = this.#connection(agent, this.#checkouts.get(agent))
+      if (isOurTool) return (remember(this.#announced, id, connection), '{}')
       const [command, path] = [textOf(input.command), textOf(input.path)].map((text) => text || undefined)
       const duration = input.duration ? Math.round(Number(input.duration)) : undefined
       const asked = { id, is_over: event !== 'PreToolUse', tool, cwd, command, path, duration_ms: duration }

@@ -13,6 +13,8 @@ export interface HookSettings {
   /** The client's program, and its first version that is known to run them. */
   program: string
   since: string
+  /** The setting that turns all hooks off. */
+  offSwitch: { file: string; pattern: RegExp }
   /** What the user has still to do. */
   advice?: string
 }
@@ -72,6 +74,7 @@ function known(): Record<Name, Client> {
         wanted: claudeCodeHooks(),
         program: 'claude',
         since: '2.1.118',
+        offSwitch: { file: path.join(claude, 'settings.json'), pattern: /"disableAllHooks"\s*:\s*true/ },
       },
     },
     cursor: at('Cursor', 'mcpServers', home, '.cursor', 'mcp.json'),
@@ -86,6 +89,7 @@ function known(): Record<Name, Client> {
         wanted: codexHooks(),
         program: 'codex',
         since: '0.177.0',
+        offSwitch: { file: path.join(codex, 'config.toml'), pattern: /^(features\.)?hooks *= *false/m },
         advice: 'Codex runs them once you have trusted them with /hooks.',
       },
     },

@@ -7,7 +7,7 @@ import { messageOf } from '../errors'
 import { type Launch, shakeHands } from '../mcp/client'
 import { addon, platformName } from '../native'
 import { Runtime } from '../runtime'
-import { readEntry } from './client-config'
+import { bytesOf, readEntry } from './client-config'
 import { hooksState } from './client-hooks'
 import { type Client, type HookSettings, installedClients } from './clients'
 import { BARE_PATH, thisCopy } from './launch'
@@ -80,6 +80,8 @@ function checkHooks(client: Client, hooks: HookSettings): Finding {
       `${hooks.file} has them, but there is no server for them to call. Run "${name} setup", or add --remove.`,
     )
   if (state === 'stale') throw new Error(`Those in ${hooks.file} are not this version's. "${name} setup" renews them.`)
+  const off = hooks.offSwitch.pattern.exec(bytesOf(hooks.offSwitch.file).toString())
+  if (off) throw new Error(`They do not run, because of ${off[0]} in ${hooks.offSwitch.file}.`)
   return [`in ${hooks.file}`, ...(hooks.advice ? [hooks.advice] : [])].join('. ')
 }
 

@@ -10,6 +10,7 @@ use index::search::scan::Search;
 use index::source::{NoGrammar, Source};
 use lsp::pool::Absence;
 use parking_lot::Mutex;
+use recorder::reach::Reach;
 use recorder::window::{Announced, Recorded};
 use semantics::analyzer::Analyzer;
 use store::commit::queue::Ticket;
@@ -127,10 +128,16 @@ impl Call {
         folder: &Path,
         announced: Option<Announced>,
     ) -> Option<Arc<CommandRecording>> {
-        let place = announced.as_ref().and_then(|it| it.files.first()).map_or(folder, PathBuf::as_path);
-        let (checkout, is_test_run) = (self.resolver().in_checkout_of(place), tool == TEST_RUN);
+        let (own, mut reach, is_test_run) = (&self.connection.resolver, Reach::default(), tool == TEST_RUN);
+        reach.add(line, folder, &own.folders.home);
+        announced.iter().flat_map(|it| &it.files).for_each(|file| reach.add_file(file));
+        let checkout = own.in_checkout_of(folder);
         checkout.iter().for_each(|other| self.connection.checkouts.note_use(other.workspace()));
-        let resolver = checkout.as_ref().unwrap_or(&self.connection.resolver);
+        let resolver = checkout.as_ref().unwrap_or(own);
+        let mut others: Vec<_> =
+            reach.places().filter(|_| reach.may_write).filter_map(|place| resolver.in_checkout_of(place)).collect();
+        others.sort_by(|one, other| one.workspace().cmp(other.workspace()));
+        others.dedup_by(|one, other| one.workspace() == other.workspace());
         let (workspace, connection) = (self.workspace(), self.connection.clone());
         workspace.servers.distrust_disk();
         let on_record = move |recorded: &Recorded| {
@@ -143,8 +150,15 @@ impl Call {
                 }
             }
         };
-        let begin =
-            || workspace.recordings.begin(resolver, (tool, self.connection.author, announced), line, folder, on_record);
+        let begin = || {
+            workspace.recordings.begin(
+                (resolver, &others),
+                (tool, self.connection.author, announced),
+                line,
+                folder,
+                on_record,
+            )
+        };
         (!workspace.options.skips_recording).then(begin)
     }
 

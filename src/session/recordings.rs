@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use process::launch::Mode;
@@ -26,12 +26,14 @@ pub struct CommandRecording {
     untold: Arc<Mutex<Vec<Recorded>>>,
 }
 
+type Followed = (Weak<Session>, Arc<CommandRecording>);
+
 pub struct Recordings {
     committer: Arc<Committer>,
     may_watch: bool,
     /// By workspace, the most recently used last.
     recorders: Mutex<Vec<(PathBuf, Arc<Recorder>)>>,
-    by_pid: Mutex<HashMap<u32, (std::sync::Weak<Session>, Arc<CommandRecording>)>>,
+    by_pid: Mutex<HashMap<u32, Followed>>,
 }
 
 /// `has_answered` is true once the command has printed what a call was waiting for.
@@ -86,18 +88,18 @@ impl Recordings {
         self.recorders.lock().iter().map(|(_, recorder)| recorder.clone()).collect()
     }
 
-    /// `on_record` hears of each record as it is made.
+    /// It is recorded in the `others` checkouts too. `on_record` hears of each record as it is made.
     pub fn begin(
         &self,
-        resolver: &Resolver,
+        (resolver, others): (&Resolver, &[Resolver]),
         (tool, author, announced): (&str, Author, Option<Announced>),
         line: &str,
         folder: &Path,
-        on_record: impl Fn(&Recorded) + Send + 'static,
+        on_record: impl Fn(&Recorded) + Send + Sync + 'static,
     ) -> Arc<CommandRecording> {
         let untold = Arc::<Mutex<Vec<Recorded>>>::default();
         let for_listener = untold.clone();
-        let listener = Box::new(move |recorded| {
+        let listener = Arc::new(move |recorded| {
             on_record(&recorded);
             let mut untold = for_listener.lock();
             untold.push(recorded);
@@ -112,7 +114,9 @@ impl Recordings {
             folder: folder.to_owned(),
             listener,
         };
-        Arc::new(CommandRecording { recording: self.recorder(resolver).begin(command), untold })
+        let mut recording = self.recorder(resolver).begin(command.clone());
+        recording.elsewhere = others.iter().map(|other| self.recorder(other).begin(command.clone())).collect();
+        Arc::new(CommandRecording { recording, untold })
     }
 
     /// Keeps the recording for as long as the session is kept, and ends it when the command does.

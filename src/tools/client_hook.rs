@@ -58,7 +58,8 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
 /// The only files that the client's tool changes, unless it is a shell.
 fn files_of(input: &Input, folder: &Path) -> Vec<PathBuf> {
     let patch = input.command.as_deref().filter(|_| input.tool == "apply_patch").unwrap_or("");
-    let in_patch = patch.lines().filter_map(|line| PATCH_HEADS.iter().find_map(|head| line.strip_prefix(head)));
+    let in_patch =
+        patch.lines().filter_map(|line| PATCH_HEADS.iter().find_map(|head| line.trim_start().strip_prefix(head)));
     let named = in_patch.chain(input.path.as_deref()).map(|name| folder.join(name.trim()));
     // A tool may write through a link, or replace it.
     named.flat_map(|path| [true, false].map(|follows| real_path(&path, follows).ok())).flatten().collect()
@@ -82,16 +83,22 @@ fn before(call: &Call, input: &Input) {
 }
 
 fn after(call: &Call, input: &Input) -> String {
+    if input.id.is_empty() {
+        // The agent has stopped.
+        call.connection.announced.lock().drain(..).for_each(|(_, refused)| refused.recording.overtake());
+    }
     let Some((_, command)) = call.connection.announced.lock().extract_if(.., |(id, _)| *id == input.id).next() else {
         return String::new();
     };
     command.recording.confirm(input.duration_ms.map(Duration::from_millis));
     call.workspace().servers.distrust_disk();
-    command.take_untold().last().map_or(String::new(), |record| warning(call, record))
+    let records = command.take_untold();
+    let room = MAX_CHARACTERS / records.len().clamp(1, 2) - 1;
+    records.iter().filter_map(|record| warning(call, record, room)).take(2).collect::<Vec<_>>().join("\n")
 }
 
-/// What the model must know of a change. It is empty if all is well.
-fn warning(call: &Call, record: &Recorded) -> String {
+/// What the model must know of a change, unless all is well.
+fn warning(call: &Call, record: &Recorded, room: usize) -> Option<String> {
     let steps = &record.steps.steps;
     start_server(call, steps);
     let deleted = recorded::deleted_paths(call, steps);
@@ -100,18 +107,14 @@ fn warning(call: &Call, record: &Recorded) -> String {
     let losses = recorded::losses(call, record).into_iter().filter(|_| !record.steps.lost.is_empty());
     lines.extend(losses.take(1).map(|loss| shorten(&loss, 150).into_owned()));
     lines.extend(recorded::type_errors(call, steps));
-    let id = record
-        .summary
-        .iter()
-        .flatten()
-        .next()
-        .map(|summary| format!("\nundo_edit takes it back, with id {}.", summary.id));
-    let ending = id.unwrap_or_default();
-    if lines.is_empty() {
-        String::new()
+    let whose = if record.is_unclaimed {
+        "That may be somebody else's doing. Only this id undoes it:"
     } else {
-        format!("{}{ending}", shorten(&lines.join("\n"), MAX_CHARACTERS - ending.len() - 1))
-    }
+        "undo_edit takes it back, with id"
+    };
+    let ending =
+        record.summary.iter().flatten().map(|summary| format!("\n{whose} {}.", summary.id)).collect::<String>();
+    (!lines.is_empty()).then(|| format!("{}{ending}", shorten(&lines.join("\n"), room - ending.len() - 1)))
 }
 
 /// The model may never call a tool of ours, so even its first edit waits for the server that can check it.

@@ -1,14 +1,16 @@
 //! The definitions of each file, with the terms in each part of each, for a ranked search.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use base::text::lines::Lines;
 use base::text::terms::{Splitter, Term, identifiers};
+use parking_lot::Mutex;
 use store::fs::read::read_found;
 use store::fs::stamps::FileVersion;
 use syntax::outline::{Kind, Symbol};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::sized_cache::SizedCache;
 use super::source::Source;
@@ -252,25 +254,39 @@ struct Known {
 }
 
 #[derive(Default)]
-pub struct Catalog(SizedCache<PathBuf, Known, MAX_BYTES>);
+pub struct Catalog {
+    files: SizedCache<PathBuf, Known, MAX_BYTES>,
+    /// By a hash of the text and the shown path, so that the checkouts of one repository share them.
+    shared: Mutex<HashMap<u64, Weak<FileTerms>>>,
+}
 
 impl Catalog {
     /// `version` was taken before the call.
     pub fn get(&self, path: &Path, shown: &str, version: FileVersion) -> Option<Arc<FileTerms>> {
-        let known = self.0.get(path).filter(|it| *it.shown == *shown)?;
+        let known = self.files.get(path).filter(|it| *it.shown == *shown)?;
         if known.version != Some(version) {
             let version = Some(version).filter(|it| it.is_settled());
             read_found(path).filter(|text| xxh3_64(text.as_bytes()) == known.terms.hash)?;
-            self.0.insert(path.to_owned(), Known { version, ..known.clone() }, known.terms.bytes());
+            self.files.insert(path.to_owned(), Known { version, ..known.clone() }, known.terms.bytes());
         }
         Some(known.terms)
     }
 
     /// The text of `source` was read before the call, so its version is left for the next look-up to confirm.
     pub fn insert(&self, source: &Source, splitter: &mut Splitter) -> Arc<FileTerms> {
-        let terms = Arc::new(FileTerms::new(source, splitter));
+        let key = xxh3_64_with_seed(source.text.as_bytes(), xxh3_64(source.path.shown().as_bytes()));
+        let twin = self.shared.lock().get(&key).and_then(Weak::upgrade);
+        let terms = twin.unwrap_or_else(|| Arc::new(FileTerms::new(source, splitter)));
+        let mut shared = self.shared.lock();
+        if shared.len() == shared.capacity() {
+            shared.retain(|_, terms| terms.strong_count() > 0);
+            let count = shared.len();
+            shared.reserve(count);
+        }
+        shared.insert(key, Arc::downgrade(&terms));
+        drop(shared);
         let known = Known { version: None, shown: source.path.shown().into(), terms: terms.clone() };
-        self.0.insert(source.path.real().to_owned(), known, terms.bytes());
+        self.files.insert(source.path.real().to_owned(), known, terms.bytes());
         terms
     }
 }

@@ -68,6 +68,9 @@ fn without_old(now: Vec<Problem>, before: Vec<Problem>) -> Vec<Problem> {
     new_items(now, before, &likenesses)
 }
 
+/// A file's new errors, and its old ones.
+pub type NewAndOld = Result<(Vec<Problem>, Vec<Problem>), Failure>;
+
 impl Server {
     pub fn pulls(&self) -> bool {
         !self.capabilities["diagnosticProvider"].is_null() || self.connection.with_inbox(|inbox| inbox.offers_pull)
@@ -133,12 +136,7 @@ impl Server {
     }
 
     /// For each file, the errors that the revisions have caused, and its others.
-    pub fn new_errors(
-        &mut self,
-        paths: &[&Path],
-        revisions: &[Revision],
-        deadline: &Deadline,
-    ) -> Vec<Result<(Vec<Problem>, Vec<Problem>), Failure>> {
+    pub fn new_errors(&mut self, paths: &[&Path], revisions: &[Revision], deadline: &Deadline) -> Vec<NewAndOld> {
         let now = self.errors(paths, &[], &deadline.share(0.65));
         let before: Vec<_> = revisions.iter().map(|it| (it.path, it.before.unwrap_or(""))).collect();
         // A server that only publishes reads what a file includes from disk, so all the errors of a dependent count.

@@ -1,6 +1,6 @@
 //! What a command moves in from a place that is not recorded. It looks new, but to delete it would lose the only copy.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -13,10 +13,8 @@ const TICK: Duration = Duration::from_millis(20);
 
 pub struct Arrivals {
     began: SystemTime,
-    /// What the command was about to move, as it was then.
+    /// What the command was about to move out of folders that the baseline does not list, as it was then.
     sources: Vec<(PathBuf, Entry)>,
-    /// Those of them in folders that the baseline does not list.
-    unrecorded: HashSet<PathBuf>,
 }
 
 impl Arrivals {
@@ -32,8 +30,8 @@ impl Arrivals {
             }
             Some((path.clone(), entry))
         };
-        let unrecorded = moved.iter().filter(|path| !path.parent().is_some_and(&is_listed)).cloned().collect();
-        Self { began, sources: moved.iter().filter_map(source).collect(), unrecorded }
+        let unrecorded = moved.iter().filter(|path| !path.parent().is_some_and(&is_listed));
+        Self { began, sources: unrecorded.filter_map(source).collect() }
     }
 
     fn departed(&self) -> impl Iterator<Item = &(PathBuf, Entry)> {
@@ -42,17 +40,27 @@ impl Arrivals {
 
     /// Adds the sources that the baseline did not have, so that their moves are found like any other.
     pub fn add_sources(&self, differences: &mut Differences) {
-        for (path, entry) in self.departed().filter(|(path, _)| self.unrecorded.contains(path)) {
+        for (path, entry) in self.departed() {
             differences.0.entry(path.clone()).or_insert(Difference { before: Some(entry.clone()), after: None });
         }
     }
 
-    /// A test of whether a new entry was somewhere else before the command.
-    pub fn judge(&self) -> impl Fn(&Entry) -> bool {
+    /// A test of whether a new entry was elsewhere before the command, and not among the `old` ones that can be restored.
+    pub fn judge(&self, old: &BTreeMap<PathBuf, Entry>) -> impl Fn(&Entry) -> bool + use<'_> {
+        let birth = |entry: &Entry| (entry.stamp.map(|it| it.inode), entry.created);
+        let is_kept = |entry: &&Entry| match entry.bytes() {
+            Some(bytes) => matches!(bytes, Bytes::Copy(_) | Bytes::Blob(_)),
+            None => entry.is_listed() || !entry.is_folder(),
+        };
+        let known: HashSet<_> = old.values().filter(is_kept).map(birth).collect();
         // A move to another disk makes a new file, with the old one's length and time.
         let likeness = |entry: &Entry| (entry.access.modified, (!entry.is_folder()).then_some(entry.length));
         let departed: HashSet<_> = self.departed().map(|(_, entry)| likeness(entry)).collect();
-        move |entry| entry.access.identity.is_none() && (departed.contains(&likeness(entry)) || self.is_older(entry))
+        move |entry| {
+            entry.access.identity.is_none()
+                && !known.contains(&birth(entry))
+                && (departed.contains(&likeness(entry)) || self.is_older(entry))
+        }
     }
 
     fn is_older(&self, entry: &Entry) -> bool {

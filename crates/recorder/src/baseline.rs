@@ -80,6 +80,11 @@ impl Baseline {
         linked.filter(|it| !self.top().starts_with(&it.top)).map(|it| it.top.clone()).collect()
     }
 
+    /// Whether a change to this file would be found.
+    pub fn holds(&self, file: &Path) -> bool {
+        self.tree.entry(file).is_some_and(|entry| matches!(entry.coverage, Coverage::Whole | Coverage::Small))
+    }
+
     pub fn lists(&self, folder: &Path) -> bool {
         self.tree.folders.contains_key(folder)
     }
@@ -298,6 +303,10 @@ impl Baseline {
         for path in
             reach.named.iter().chain(folders).filter(|path| path.starts_with(&top) && **path != top).collect::<Vec<_>>()
         {
+            // Another checkout has a recorder of its own, which cannot record its removal.
+            if !reach.removes(path) && self.tree.policy.resolver.in_checkout_of(path).is_some() {
+                continue;
+            }
             let Some(nearest) = path.ancestors().find(|above| self.tree.entry(above).is_some() || *above == top) else {
                 continue;
             };

@@ -3,11 +3,13 @@
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use base::deadline::Deadline;
 use store::commit::attributes::Attributes;
 use store::commit::content::{Content, Storage};
 use store::fs::read::open_now;
+use store::fs::stamps::ChangeStamp;
 use store::fs::walk::git_index::TrackedFile;
 
 use super::copies::Copies;
@@ -54,6 +56,18 @@ fn read(path: &Path, length: u64, deadline: &Deadline) -> io::Result<Content> {
     let mut bytes = Vec::with_capacity(length as usize + 1);
     open_now(path)?.0.take(2 * MAX_BYTES_IN_MEMORY).read_to_end(&mut bytes)?;
     Ok(Content::of(&bytes))
+}
+
+/// A file that the baseline does not hold, with its bytes in memory.
+pub fn snapshot(path: &Path) -> Option<Entry> {
+    let metadata = path.symlink_metadata().ok().filter(|it| it.is_file())?;
+    let mut entry = Entry::new(path, &metadata, ChangeStamp::of(&metadata), SystemTime::now())?;
+    entry.kind = Kind::File(match entry.length <= MAX_BYTES_IN_MEMORY {
+        true => read(path, entry.length, &Deadline::default())
+            .map_or(Bytes::Lost(Loss::Unreadable), |it| Bytes::Copy(it.into())),
+        false => Bytes::Lost(Loss::TooLarge),
+    });
+    Some(entry)
 }
 
 pub struct Keeper<'a> {

@@ -17,6 +17,7 @@ const WRITERS: &str =
     "mv cp ln touch mkdir chmod chown truncate tee sed dd rsync move copy ren md move-item copy-item rename-item
     new-item set-content add-content out-file";
 const MOVERS: &str = "mv move ren move-item rename-item mi";
+const HARMLESS_REDIRECTIONS: [&str; 4] = ["2>&1", ">&2", ">/dev/null", "> /dev/null"];
 const FOLDER_CHANGERS: &str = "cd pushd chdir set-location";
 const HOME_VARIABLES: [&str; 4] = ["${HOME}", "$HOME", "$env:USERPROFILE", "%USERPROFILE%"];
 /// Stands for an escaped space while the line is split into words.
@@ -26,6 +27,7 @@ const BRACES: [&str; 2] = ["\u{1}", "\u{2}"];
 /// A longer line is a file's text, and a command with more paths than this gets them from a glob.
 const MAX_LINE_BYTES: usize = 32 << 10;
 const MAX_PATHS: usize = 5000;
+const MAX_PLACES: usize = 64;
 
 #[derive(Default)]
 pub struct Reach {
@@ -85,13 +87,23 @@ impl Reach {
         let mut folder = folder.to_owned();
         self.folders.insert(folder.clone());
         self.is_vague |= line.contains(['$', '`', '%']);
+        // A redirection or an inner command can stand where the plain reading of words does not see it.
+        let rest = HARMLESS_REDIRECTIONS.iter().fold(line.clone(), |line, harmless| line.replace(harmless, ""));
+        self.may_write |= rest.contains(['>', '`']) || rest.contains("$(") || rest.contains("$'");
         for words in plain_commands(&with_lists_hidden(&line)) {
             let (program, arguments) = (&*words[0], &words[1..]);
             let has = |wanted: &[&str]| arguments.iter().any(|word| wanted.contains(&&**word));
-            let removes = lists_word(REMOVERS, program) || program == "find" && has(&["-delete", "rm"]);
-            let reads = lists_word(READERS, program)
-                || program == "find" && !has(&["-delete", "-exec", "-execdir"])
-                || program == "sed" && has(&["-n"]);
+            let removes = lists_word(REMOVERS, program)
+                || program == "find" && has(&["-delete", "rm"])
+                || program == "git" && has(&["worktree"]) && has(&["remove"]);
+            let starts =
+                |starts: &[&str]| arguments.iter().any(|word| starts.iter().any(|start| word.starts_with(start)));
+            let prints_lines = |script: &String| {
+                script.ends_with('p') && script.chars().all(|it| it.is_ascii_digit() || ",$p".contains(it))
+            };
+            let reads = lists_word(READERS, program) && !starts(&["--pre"])
+                || program == "find" && !starts(&["-delete", "-exec", "-ok", "-fprint", "-fls"])
+                || program == "sed" && has(&["-n"]) && !starts(&["-i", "--in"]) && arguments.iter().any(prints_lines);
             let mut follows_arrow = false;
             for word in arguments {
                 let is_target = std::mem::replace(&mut follows_arrow, word.ends_with('>')) || word.contains('>');
@@ -142,6 +154,14 @@ impl Reach {
         self.may_write = true;
         self.named.insert(file.to_owned());
         self.written.insert(file.to_owned());
+    }
+
+    /// Some of the places that it runs in or names, for finding the checkouts that it changes and does not remove.
+    pub fn places(&self) -> impl Iterator<Item = &PathBuf> {
+        self.folders
+            .iter()
+            .chain(self.named.iter().take(MAX_PLACES))
+            .filter(|path| !(self.removes(path) && path.join(".git").exists()))
     }
 
     pub fn removes(&self, path: &Path) -> bool {

@@ -19,7 +19,8 @@ use store::fs::walk::git_head::Head;
 
 use super::arrivals::Arrivals;
 use super::baseline::Baseline;
-use super::entry::Differences;
+use super::entry::{Difference, Differences};
+use super::keeper::snapshot;
 use super::reach::Reach;
 use super::steps;
 use super::window::{Command, PATIENCE, Recorded, Status, Window};
@@ -51,6 +52,8 @@ pub struct Recording {
     number: u64,
     /// What the command names was too large to list whole.
     pub is_cut: bool,
+    /// Its parts in the other checkouts that it reaches into.
+    pub elsewhere: Vec<Recording>,
 }
 
 /// While it lasts, what changes at its paths is ours and no command's.
@@ -94,6 +97,18 @@ impl Recorder {
         command.files().into_iter().flatten().for_each(|file| reach.add_file(file));
         let is_cut = self.prepare(&mut state, &reach);
         let (arrivals, is_partial) = state.outlook(&reach);
+        let is_unlisted = |file: &&PathBuf| {
+            file.starts_with(self.resolver.workspace())
+                && !file.iter().any(|part| part == ".git")
+                && state.baseline.as_ref().is_none_or(|it| !it.holds(file))
+        };
+        let unlisted = command
+            .files()
+            .into_iter()
+            .flatten()
+            .filter(is_unlisted)
+            .map(|file| (file.clone(), snapshot(file)))
+            .collect();
         state.last_number += 1;
         let number = state.last_number;
         state.windows.push(Window {
@@ -109,8 +124,10 @@ impl Recorder {
             patience_ends: Instant::now() + PATIENCE,
             claimed: Differences::default(),
             unclaimed: Differences::default(),
+            contested: HashSet::new(),
+            unlisted,
         });
-        Recording { recorder: self.clone(), number, is_cut }
+        Recording { recorder: self.clone(), number, is_cut, elsewhere: vec![] }
     }
 
     /// Returns whether some of what the command names had to be left out.
@@ -143,7 +160,12 @@ impl Recorder {
         if state.windows.iter().any(Window::listens) {
             self.look(&mut state, None, None);
         }
-        state.windows.iter_mut().for_each(|window| self.record(window, false));
+        for window in &mut state.windows {
+            self.record(window, false);
+            if !window.contested.is_empty() {
+                self.flush(window, true);
+            }
+        }
     }
 
     fn look_around(&self, state: &mut State, paths: &HashSet<PathBuf>) {
@@ -163,6 +185,8 @@ impl Recorder {
         let own: Vec<_> = state.own_changes.iter().filter_map(Weak::upgrade).collect();
         let (is_partial, top) = (state.baseline.as_ref().is_some_and(Baseline::is_partial), self.resolver.workspace());
         let worktrees = state.baseline.as_ref().map(Baseline::worktrees).unwrap_or_default();
+        let worktrees: Vec<_> =
+            worktrees.into_iter().map(|it| (self.resolver.in_checkout_of(&it).is_some(), it)).collect();
         let new: HashSet<_> = differences
             .0
             .iter()
@@ -172,8 +196,13 @@ impl Recorder {
         let can_reach = |reach: &Reach, path: &Path| {
             // All in a new folder goes with that.
             let whole = path.ancestors().take_while(|above| new.contains(*above)).last().unwrap_or(path);
-            let mut around = worktrees.iter().filter(|worktree| path.starts_with(worktree));
-            (!is_partial || reach.is_near(whole, top)) && around.all(|it| reach.enters(it) || reach.writes(it))
+            let mut around = worktrees.iter().filter(|(_, worktree)| path.starts_with(worktree));
+            (!is_partial || reach.is_near(whole, top))
+                && around.all(
+                    |(has_recorder, it)| {
+                        if *has_recorder { reach.removes(it) } else { reach.enters(it) || reach.writes(it) }
+                    },
+                )
         };
         let mut shares = vec![];
         for (path, difference) in differences.0 {
@@ -188,7 +217,7 @@ impl Recorder {
                     )
             });
             let likelihood = |it: &Window| {
-                let is_busy = it.is_watched || !it.is_idle;
+                let is_busy = it.is_busy();
                 (
                     is_busy && it.reach.writes(&path),
                     it.reach.may_write,
@@ -198,28 +227,32 @@ impl Recorder {
                     it.number,
                 )
             };
-            shares.push((able.max_by_key(|(_, window)| likelihood(window)).map(|(index, _)| index), path, difference));
+            let owner = able.clone().max_by_key(|(_, window)| likelihood(window));
+            let is_sure = |owner: &Window| owner.is_watched && owner.reach.writes(&path);
+            let is_contested =
+                owner.is_some_and(|(_, owner)| !is_sure(owner) && able.clone().any(|(_, other)| owner.rivals(other)));
+            shares.push((owner.map(|(index, _)| index), is_contested, path, difference));
         }
         // A command's record ends where somebody else goes on with its files.
         for (index, window) in state.windows.iter_mut().enumerate() {
-            if shares.iter().any(|(owner, path, _)| *owner != Some(index) && window.holds(path)) {
+            if shares.iter().any(|(owner, _, path, _)| *owner != Some(index) && window.holds(path)) {
                 self.flush(window, !window.is_idle);
             }
         }
-        for (owner, path, difference) in shares {
+        for (owner, is_contested, path, difference) in shares {
             let Some(window) = owner.map(|index| &mut state.windows[index]) else { continue };
             let is_named = window.command.announced.is_none() && window.reach.writes(&path);
-            let is_claimed = window.is_watched || is_named && !window.unclaimed.touches(&path);
+            let is_claimed = !is_contested && (window.is_watched || is_named && !window.unclaimed.touches(&path));
+            window.contested.extend(is_contested.then(|| path.clone()));
             if is_claimed { &mut window.claimed } else { &mut window.unclaimed }.add(path, difference);
         }
     }
 
     fn flush(&self, window: &mut Window, keeps_unclaimed: bool) {
         self.record(window, false);
-        if keeps_unclaimed {
-            self.record(window, true);
-        }
-        window.unclaimed = Differences::default();
+        let contested = take(&mut window.contested);
+        window.unclaimed.0.retain(|path, _| keeps_unclaimed || contested.contains(path));
+        self.record(window, true);
     }
 
     /// Writes the window's claimed changes to the history, or else its unclaimed ones.
@@ -279,6 +312,7 @@ impl Recording {
 
     /// To be called just before `line` is typed into the command, which is then watched again.
     pub fn resume(&self, line: &str) {
+        self.elsewhere.iter().for_each(|it| it.resume(line));
         self.after_look(|state, index| {
             let (recorder, window) = (&self.recorder, &mut state.windows[index]);
             recorder.flush(window, !window.is_idle);
@@ -304,6 +338,7 @@ impl Recording {
 
     /// The agent that announced it has gone on, so it was refused, or runs beside the next call.
     pub fn overtake(&self) {
+        self.elsewhere.iter().for_each(Self::overtake);
         let mut state = self.recorder.state.lock();
         let own = state.windows.iter_mut().find(|window| window.number == self.number && !window.is_idle);
         own.into_iter().for_each(|window| (window.is_idle, window.patience_ends) = (true, Instant::now() + PATIENCE));
@@ -311,6 +346,7 @@ impl Recording {
 
     /// The announced command has run, for so long if that is known.
     pub fn confirm(&self, duration: Option<Duration>) {
+        self.elsewhere.iter().for_each(|it| it.confirm(duration));
         let mut state = self.recorder.state.lock();
         state
             .windows
@@ -320,19 +356,25 @@ impl Recording {
         drop(state);
         self.after_look(|state, index| {
             let mut window = state.windows.remove(index);
+            for (file, before) in take(&mut window.unlisted) {
+                let after = snapshot(&file);
+                window.unclaimed.0.entry(file).or_insert(Difference { before, after });
+            }
             window.confirm(duration);
-            self.recorder.flush(&mut window, false);
+            self.recorder.flush(&mut window, true);
         });
     }
 
     /// A call has waited this long for the command, so that time does not count against it.
     pub fn note_wait(&self, time: Duration) {
+        self.elsewhere.iter().for_each(|it| it.note_wait(time));
         let mut state = self.recorder.state.lock();
         let own = state.windows.iter_mut().find(|window| window.number == self.number && !window.is_idle);
         own.into_iter().for_each(|window| window.patience_ends += time);
     }
 
     pub fn update(&self, status: Status) {
+        self.elsewhere.iter().for_each(|it| it.update(status));
         self.after_look(|state, index| {
             let window = &mut state.windows[index];
             let keeps_unclaimed = window.update(status);

@@ -58,6 +58,7 @@ pub(super) fn between(differences: Differences, arrivals: &Arrivals, room: u64, 
         now.extend(difference.before.map(|entry| (path.clone(), entry)));
         wanted.extend(difference.after.map(|entry| (path, entry)));
     }
+    let is_moved_in = arrivals.judge(&now);
     let (blobs, copies, built) = (BlobReader::default(), Copies::new(state_folder), Steps::default());
     let mut builder = Builder { now, wanted, max_length: room, blobs, copies, has_lost_files: false, built };
     builder.moves();
@@ -66,7 +67,7 @@ pub(super) fn between(differences: Differences, arrivals: &Arrivals, room: u64, 
     }
     builder.max_length = builder.longest_within(room);
     builder.removals();
-    builder.leave_new(Loss::MovedIn, arrivals.judge());
+    builder.leave_new(Loss::MovedIn, is_moved_in);
     if builder.has_lost_files {
         // As after `gzip large.csv`.
         builder.leave_new(Loss::MayHoldLost, |entry| entry.bytes().is_some() && !entry.is_in_git);
@@ -203,8 +204,9 @@ impl Builder {
     /// Adds the step that makes or changes the entry, if any is needed.
     fn set(&mut self, path: &Path, new: &Entry) -> Result<(), Loss> {
         let Some(old) = self.now.remove(path) else {
-            // Undo leaves a new repository's `.git`, as it leaves all of git's state.
-            if new.name.as_ref() != ".git" {
+            // Undo leaves a new repository's `.git` and a new worktree, as it leaves all of git's state.
+            let is_worktree = new.is_folder() && !new.is_listed() && path.join(".git").is_file();
+            if new.name.as_ref() != ".git" && !is_worktree {
                 let after = self.new_state(path, new)?;
                 self.built.steps.push(Step::set(path.to_owned(), PathState::Missing, after));
             }

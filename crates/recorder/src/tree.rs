@@ -13,14 +13,16 @@ use super::entry::{Bytes, Coverage, Difference, Differences, Entry, Kind, Loss, 
 use super::keeper::trusted_blob;
 use super::scope::{SCOPE_FILES, Scope};
 
+/// Those of a folder's [`SCOPE_FILES`], each with its index there.
+type ScopeStamps = Vec<(usize, Option<ChangeStamp>)>;
+
 pub struct Listing {
     /// By name.
     pub entries: Vec<Entry>,
     pub scope: Arc<Scope>,
     /// The folder's own, if it was settled when the folder was listed.
     stamp: Option<ChangeStamp>,
-    /// Those of its [`SCOPE_FILES`].
-    scope_stamps: Vec<(usize, Option<ChangeStamp>)>,
+    scope_stamps: ScopeStamps,
 }
 
 impl Listing {
@@ -142,12 +144,7 @@ impl Tree {
     }
 
     /// The folder's old scope, unless what that was made from has changed.
-    fn scope(
-        &self,
-        path: &Path,
-        found: &[FolderEntry],
-        old: Option<&Listing>,
-    ) -> Option<(Arc<Scope>, Vec<(usize, Option<ChangeStamp>)>)> {
+    fn scope(&self, path: &Path, found: &[FolderEntry], old: Option<&Listing>) -> Option<(Arc<Scope>, ScopeStamps)> {
         let stamp_of = |item: &FolderEntry| {
             let index = SCOPE_FILES.iter().position(|name| item.name == *name)?;
             // Git's folder changes with every use of git.

@@ -4,7 +4,9 @@
 //! the command's. Afterwards a person may be at work too, so a change stays unclaimed unless the command names its
 //! path, or ends by itself soon.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use base::error::Error;
@@ -14,7 +16,7 @@ use store::fs::stamps::ChangeStamp;
 use store::fs::walk::git_head::Head;
 
 use super::arrivals::Arrivals;
-use super::entry::{Difference, Differences};
+use super::entry::{Differences, Entry};
 use super::reach::Reach;
 use super::steps::Steps;
 
@@ -45,11 +47,13 @@ pub struct Recorded {
 }
 
 /// What a client says that it is about to do by itself. Its user may first think for long, and then refuse.
+#[derive(Clone)]
 pub struct Announced {
     /// If there are any, it changes no other file.
     pub files: Vec<PathBuf>,
 }
 
+#[derive(Clone)]
 pub struct Command {
     pub tool: String,
     pub announced: Option<Announced>,
@@ -57,7 +61,7 @@ pub struct Command {
     pub line: String,
     pub folder: PathBuf,
     /// Is given each record, on whichever thread makes it.
-    pub listener: Box<dyn Fn(Recorded) + Send>,
+    pub listener: Arc<dyn Fn(Recorded) + Send + Sync>,
 }
 
 impl Command {
@@ -83,6 +87,17 @@ pub(super) struct Window {
     pub patience_ends: Instant,
     pub claimed: Differences,
     pub unclaimed: Differences,
+    /// The unclaimed paths that another agent's command may have changed as well.
+    pub contested: HashSet<PathBuf>,
+    /// The files of an announced edit that the baseline does not hold, as they were.
+    pub unlisted: Vec<(PathBuf, Option<Entry>)>,
+}
+
+/// Of the path, or else of the nearest folder above it that is there.
+fn last_change_at(path: &Path) -> Option<SystemTime> {
+    let metadata = path.ancestors().find_map(|it| it.symlink_metadata().ok())?;
+    let stamp = ChangeStamp::of(&metadata).filter(|_| cfg!(unix));
+    stamp.map(|it| SystemTime::UNIX_EPOCH + Duration::from_nanos(it.changed)).or(metadata.modified().ok())
 }
 
 impl Window {
@@ -96,30 +111,38 @@ impl Window {
         self.is_watched || self.command.announced.is_some() && !self.is_idle
     }
 
-    /// An announced command has run, for so long if that is known. What changed before it started is a person's.
+    /// An announced command has run, for so long if that is known. What changed before it started is a person's, and is
+    /// dropped. What stays unclaimed may be anybody's.
     pub fn confirm(&mut self, duration: Option<Duration>) {
         let start =
             duration.map(|duration| SystemTime::now() - duration - HOOK_DELAY).filter(|start| *start > self.began);
-        let changed = |path: &Path| path.ancestors().find_map(|it| ChangeStamp::of(&it.symlink_metadata().ok()?));
-        let is_earlier = |path: &Path| {
-            let time = changed(path)
-                .filter(|_| cfg!(unix))
-                .map(|it| SystemTime::UNIX_EPOCH + Duration::from_nanos(it.changed));
-            time.or_else(|| path.ancestors().find_map(|it| it.symlink_metadata().and_then(|it| it.modified()).ok()))
-                < start
-        };
-        // What is in a moved folder keeps its old time, and on Windows a moved file does too.
+        let is_earlier = |path: &Path| start.is_some() && last_change_at(path) < start;
         let all = std::mem::take(&mut self.unclaimed);
-        let is_persons = |path: &Path, difference: &Difference| {
+        for (path, difference) in &all.0 {
+            // What is in a moved folder keeps its old time, and on Windows a moved file does too.
             let is_moved = |above: &Path| all.0.get(above).is_some_and(|it| it.before.is_none()) && !is_earlier(above);
-            start.is_some()
-                && is_earlier(path)
+            let is_persons = is_earlier(path)
                 && !path.ancestors().skip(1).any(is_moved)
-                && (cfg!(unix) || difference.before.is_some())
-        };
-        for (path, difference) in all.0.iter().filter(|(path, it)| !is_persons(path, it)) {
-            self.claimed.add(path.clone(), difference.clone());
+                && (cfg!(unix) || difference.before.is_some());
+            // A deletion leaves no time of its own.
+            let is_undated = start.is_some() && difference.after.is_none();
+            match (is_undated || self.contested.contains(path)) && !self.reach.writes(path) {
+                _ if is_persons => {}
+                false => self.claimed.add(path.clone(), difference.clone()),
+                true if is_undated && !self.reach.is_vague => {}
+                true => self.unclaimed.add(path.clone(), difference.clone()),
+            }
         }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.is_watched || !self.is_idle
+    }
+
+    /// Whether both are at work for different agents, of whom a client has told.
+    pub fn rivals(&self, other: &Self) -> bool {
+        let is_announced = self.command.announced.is_some() || other.command.announced.is_some();
+        is_announced && self.command.author != other.command.author && other.is_busy() && other.reach.may_write
     }
 
     pub fn holds(&self, path: &Path) -> bool {
@@ -130,7 +153,7 @@ impl Window {
     pub fn update(&mut self, status: Status) -> bool {
         let is_done = matches!(status, Status::Idle | Status::Ended);
         if is_done && !self.is_idle && Instant::now() < self.patience_ends {
-            for (path, difference) in std::mem::take(&mut self.unclaimed).0 {
+            for (path, difference) in self.unclaimed.0.extract_if(.., |path, _| !self.contested.contains(path)) {
                 self.claimed.add(path, difference);
             }
         }

@@ -1,5 +1,6 @@
 //! Which files each test file loads, by their imports.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
@@ -87,11 +88,15 @@ impl Graph {
         let (mut found, mut waiting) =
             (HashMap::new(), VecDeque::from_iter(paths.into_iter().map(|path| (path.to_owned(), 0))));
         while let Some((path, distance)) = waiting.pop_front() {
-            if !found.contains_key(&path) {
+            if let Entry::Vacant(place) = found.entry(path) {
                 waiting.extend(
-                    self.importers.get(&path).into_iter().flatten().map(|importer| (importer.clone(), distance + 1)),
+                    self.importers
+                        .get(place.key())
+                        .into_iter()
+                        .flatten()
+                        .map(|importer| (importer.clone(), distance + 1)),
                 );
-                found.insert(path, distance);
+                place.insert(distance);
             }
         }
         found

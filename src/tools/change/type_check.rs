@@ -7,7 +7,7 @@ use base::deadline::Deadline;
 use base::error::Result;
 use base::text::reply::{counted, listed};
 use ide::affected::{FileChange, with_dependents};
-use lsp::diagnostics::{Problem, Revision};
+use lsp::diagnostics::{NewAndOld, Problem, Revision};
 use lsp::pool::{Absence, Lease, Need};
 use lsp::server::Failure;
 use project::paths::{file_name, folder_of, import_word};
@@ -88,7 +88,7 @@ pub fn of_files(
             let found = errors(&mut server, &paths, changes, deadline);
             Result::<_, Absence>::Ok((server, found))
         };
-        let has_ended = |found: &[Errors]| found.iter().any(|it| matches!(it, Err(Failure::Ended(_))));
+        let has_ended = |found: &[NewAndOld]| found.iter().any(|it| matches!(it, Err(Failure::Ended(_))));
         // A server that has hung or crashed is replaced, and asked once more.
         let answered = ask().and_then(|(server, found)| match has_ended(&found) {
             true => {
@@ -126,10 +126,7 @@ pub fn of_files(
     Ok(check)
 }
 
-/// A file's new errors and its old ones.
-type Errors = Result<(Vec<Problem>, Vec<Problem>), Failure>;
-
-fn errors(server: &mut Lease, paths: &[&Path], changes: Option<&[FileChange]>, deadline: &Deadline) -> Vec<Errors> {
+fn errors(server: &mut Lease, paths: &[&Path], changes: Option<&[FileChange]>, deadline: &Deadline) -> Vec<NewAndOld> {
     // A server cannot be shown its config as it was, so after a change to that every error counts.
     let is_config = |change: &FileChange| server.row.reads(&change.path) && !server.row.serves(&change.path);
     let Some(changes) = changes.filter(|changes| !changes.iter().any(is_config)) else {

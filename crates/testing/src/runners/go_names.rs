@@ -53,7 +53,7 @@ fn changed_functions(analyzer: &Analyzer, change: &FileChange) -> Option<Vec<Vec
     let ((old, old_rest), (new, new_rest)) =
         parts(analyzer, change, &change.before).zip(parts(analyzer, change, &change.after))?;
     let without_imports = |rest: &str| {
-        rest.lines().filter(|line| !(line.trim_end().ends_with('"') && !line.contains(['=', '_']))).collect::<String>()
+        rest.lines().filter(|line| !line.trim_end().ends_with('"') || line.contains(['=', '_'])).collect::<String>()
     };
     let differing = old.keys().chain(new.keys()).filter(|name| old.get(*name) != new.get(*name));
     (without_imports(&old_rest) == without_imports(&new_rest))

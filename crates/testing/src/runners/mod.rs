@@ -22,8 +22,9 @@ use super::runner::{Runner, Setting, Suite};
 /// The root and the runner of the tests in a folder, which is under `top`.
 type FindRunner = fn(&Path, &Path) -> Option<(PathBuf, Box<dyn Runner>)>;
 
-/// Each with a test of whether a file may be one of its tests.
-const BUILT_IN: [(fn(&Path) -> bool, FindRunner); 4] = [
+type MayBeTest = fn(&Path) -> bool;
+
+const BUILT_IN: [(MayBeTest, FindRunner); 4] = [
     (pytest::may_be_test, pytest::find),
     (javascript::may_be_test, javascript::find),
     (go::is_test, go::find),
