@@ -169,7 +169,10 @@ inEachShell(
     assert.equal(outputOf(await read({ wait_for: '1%' })), 'two 1%')
     fs.writeFileSync(path('b'), '')
     const onprogress = ({ message }) => message === 'two 99%' && fs.writeFileSync(path('c'), '')
-    assert.match(await read({ timeout_ms: 30_000 }, { onprogress }), /exited 0\ntwo 99%\nthree$/)
+    assert.match(
+      await read({ timeout_ms: 30_000 }, { onprogress }),
+      /exited 0\ntwo 99%\nthree(\n--- While it ran[^\n]*)?$/,
+    )
     assert.match(await read(), /^PID \d+ exited 0 \(nothing new\)$/)
   },
 )

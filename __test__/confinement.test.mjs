@@ -105,7 +105,7 @@ test('under --read-only no tool changes anything, and the others cannot be calle
   const [{ root, outside }, HOME] = [layOut(), scratch()]
   const everything = (await (await start(t, { args: ['--tools', 'all'], env })).client.listTools()).tools
   const { call } = await start(t, { cwd: root, args: ['--tools', 'all', '--read-only'], env: { ...env, HOME } })
-  const before = [root, outside, HOME].map(snapshot)
+  const before = [root, outside, HOME].map((folder) => snapshot(folder))
   for (const tool of everything) {
     const input = inputFor(tool, undefined, 'a.js')
     if (tool.annotations.readOnlyHint) await call(tool.name, input)
@@ -113,6 +113,10 @@ test('under --read-only no tool changes anything, and the others cannot be calle
       await assert.rejects(call(tool.name, input), { code: -32602 })
       assert.match(cli(root, [tool.name, '--read-only'], { env: { HOME } }).stderr, /not allowed under --read-only/)
     }
-    assert.deepEqual([root, outside, HOME].map(snapshot), before, tool.name)
+    assert.deepEqual(
+      [root, outside, HOME].map((folder) => snapshot(folder)),
+      before,
+      tool.name,
+    )
   }
 })

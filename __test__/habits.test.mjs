@@ -97,7 +97,7 @@ test("another server's tool name gets our call, if we serve it", async (t) => {
   assert.match(await server.refused('apply_patch', { input: 'x'.repeat(900) }), /edit_block with the same arguments/)
   assert.match(await server.refused('edit_file', { code_edit: '' }), /search_replace takes \(file_path/)
   await assert.rejects(server.call('rename_file', {}), /Unknown tool/)
-  assert.match(server.client.getInstructions(), /^Start a task with find_code/)
+  assert.match(server.client.getInstructions(), /\nStart a task with find_code/)
   assert.doesNotMatch(server.client.getInstructions(), /move_file/)
 })
 

@@ -8,6 +8,7 @@ import {
   commitAll,
   eventually,
   git,
+  isWine,
   needs,
   onUnix,
   pidOf,
@@ -137,7 +138,8 @@ test('a blob that git no longer tracks is not relied on, and no filter runs', ne
     'gc -q --prune=now',
   ])
     git(cwd, ...words.split(' '))
-  fs.rmSync(marker)
+  // Under Wine git has no shell in which to run it.
+  fs.rmSync(marker, { force: isWine })
   await run(node(`fs.rmSync('a.txt'); fs.rmSync('b.up')`))
   await ok('undo_edit')
   assert.deepEqual([read('a.txt'), read('b.up'), fs.existsSync(marker)], ['a', 'lower', false])

@@ -151,6 +151,8 @@ impl Memory {
             (*count, *has_failed) =
                 (*count + 1, *has_failed || matches!(outcome.status, Status::Failed(_) | Status::NotRun(_)));
         }
+        let unloaded = results.outcomes.iter().filter(|it| matches!(it.status, Status::NotRun(_)));
+        let unloaded: BTreeSet<_> = unloaded.map(|it| &*it.traced_as).collect();
         let (mut hashes, mut ran) = (HashMap::new(), HashMap::new());
         for trace in &results.traces {
             let hash = *hashes.entry(&trace.file).or_insert_with(|| file_hash(&trace.file));
@@ -160,7 +162,9 @@ impl Memory {
             }
             let (old, outcome) = (file.traces.get(&trace.key), by_key.get(&*trace.key));
             let (tests, has_failed) = outcome.copied().unwrap_or((1, false));
-            let mut units = trace.coverage.as_ref().map(|coverage| units_in(coverage, suite, reader));
+            // The file that kept a test from loading is in no coverage.
+            let coverage = trace.coverage.as_ref().filter(|_| !unloaded.contains(&*trace.key));
+            let mut units = coverage.map(|coverage| units_in(coverage, suite, reader));
             // What a cache spared it this time, it may run the next.
             if let Some((units, old)) =
                 units.as_mut().zip(old.and_then(|old| old.units.as_ref())).filter(|_| !occasion.is_whole && !has_failed)
