@@ -221,6 +221,23 @@ test(
   },
 )
 
+test(
+  "with no hooks, a subagent's new worktree makes a relative path doubtful, and any other does not",
+  needs('git'),
+  async (t) => {
+    for (const [name, isDoubtful] of [
+      ['agent-a1', true],
+      ['feature', false],
+    ]) {
+      const { cwd, add } = withWorktree(`.claude/worktrees/${name}`)
+      const { call } = await start(t, { cwd })
+      await sleep(20)
+      add()
+      assert.equal((await call('search_replace', edit('a.txt', 'a', 'b'))).isError, isDoubtful)
+    }
+  },
+)
+
 const SETTINGS = '.claude/settings.json'
 const run = (HOME, ...args) => cli(HOME, args, { env: { HOME, PATH: path.join(HOME, 'bin') } })
 

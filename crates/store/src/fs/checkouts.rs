@@ -24,22 +24,17 @@ impl Resolver {
         Some(self.at(if counterpart.is_dir() { counterpart } else { other.top }))
     }
 
-    /// The workspace's counterparts in the worktrees that a client has made for its agents after `time`.
+    /// The workspace's counterparts in the worktrees that Claude Code has made for its subagents after `time`.
     pub fn checkouts_since(&self, time: SystemTime) -> Vec<PathBuf> {
         let listing = own_repository(self).and_then(|own| own.common_folder.join("worktrees").read_dir().ok());
         let pointers = listing.into_iter().flatten().flatten().map(|entry| entry.path().join("gitdir"));
         let new = pointers.filter(|file| file.metadata().and_then(|it| it.modified()).is_ok_and(|added| added > time));
         let marks = new.filter_map(|file| canonical(&file.with_file_name(read_found(&file)?.trim())));
-        // As in `.claude/worktrees/a/.git`.
-        let is_clients = |mark: &PathBuf| {
-            mark.ancestors().any(|above| {
-                above.ends_with("worktrees")
-                    && above
-                        .parent()
-                        .and_then(Path::file_name)
-                        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-            })
+        let is_subagents = |mark: &PathBuf| {
+            let top = mark.parent().unwrap_or(mark);
+            top.parent().is_some_and(|above| above.ends_with(".claude/worktrees"))
+                && top.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-"))
         };
-        marks.filter(is_clients).filter_map(|mark| Some(self.in_checkout_of(&mark)?.workspace().to_owned())).collect()
+        marks.filter(is_subagents).filter_map(|mark| Some(self.in_checkout_of(&mark)?.workspace().to_owned())).collect()
     }
 }
