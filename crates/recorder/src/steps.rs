@@ -40,9 +40,14 @@ struct Builder {
 
 /// Where the one entry with each identity is. An identity that several share, as hard links do, has no place.
 fn places<'a>(entries: impl Iterator<Item = (&'a PathBuf, &'a Entry)>) -> HashMap<Identity, Option<PathBuf>> {
-    let mut places = HashMap::new();
+    let mut places = HashMap::<_, Option<PathBuf>>::new();
     for (path, entry) in entries {
-        places.entry(entry.identity()).and_modify(|place| *place = None).or_insert_with(|| Some(path.clone()));
+        // On Windows only the time of creation tells folders apart, which one may share with those inside it.
+        let is_inside = |outer: &PathBuf| entry.is_folder() && path.starts_with(outer);
+        places
+            .entry(entry.identity())
+            .and_modify(|place| *place = place.take().filter(is_inside))
+            .or_insert_with(|| Some(path.clone()));
     }
     places
 }
