@@ -65,8 +65,7 @@ impl Arrivals {
 
     fn is_older(&self, entry: &Entry) -> bool {
         // A rename sets the change time, which is by the disk's own clock and so is right on a network disk too.
-        let changed =
-            entry.stamp.filter(|_| cfg!(unix)).map(|it| SystemTime::UNIX_EPOCH + Duration::from_nanos(it.changed));
+        let changed = entry.stamp.and_then(|it| it.change_time());
         let start = changed.map_or(self.began, |changed| changed - self.began.elapsed().unwrap_or_default()) - TICK;
         // macOS moves a birth back to the time that `tar` sets, and Windows gives a new file that of a deleted namesake.
         let is_birth_true = cfg!(target_os = "linux")

@@ -96,8 +96,7 @@ pub(super) struct Window {
 /// Of the path, or else of the nearest folder above it that is there.
 fn last_change_at(path: &Path) -> Option<SystemTime> {
     let metadata = path.ancestors().find_map(|it| it.symlink_metadata().ok())?;
-    let stamp = ChangeStamp::of(&metadata).filter(|_| cfg!(unix));
-    stamp.map(|it| SystemTime::UNIX_EPOCH + Duration::from_nanos(it.changed)).or(metadata.modified().ok())
+    ChangeStamp::of(&metadata).and_then(|it| it.change_time()).or(metadata.modified().ok())
 }
 
 impl Window {

@@ -18,8 +18,10 @@ impl Resolver {
     pub fn in_checkout_of(&self, path: &Path) -> Option<Self> {
         let own = own_repository(self)?;
         let tops = path.ancestors().take_while(|above| *above != own.top).filter(|above| above.join(".git").exists());
-        let shared = |repository: &Repository| canonical(&repository.common_folder);
-        let other = tops.map(Repository::at).find(|other| shared(other).is_some() && shared(other) == shared(&own))?;
+        let shares_objects = |other: &Repository| {
+            canonical(&other.common_folder).is_some_and(|it| Some(it) == canonical(&own.common_folder))
+        };
+        let other = tops.map(Repository::at).find(shares_objects)?;
         let counterpart: PathBuf = other.top.iter().chain(self.workspace().strip_prefix(&own.top).ok()?).collect();
         Some(self.at(if counterpart.is_dir() { counterpart } else { other.top }))
     }

@@ -20,6 +20,11 @@ pub struct ChangeStamp {
 }
 
 impl ChangeStamp {
+    /// When the entry last changed in any way, by the disk's own clock. Only Unix has that.
+    pub fn change_time(&self) -> Option<SystemTime> {
+        cfg!(unix).then(|| SystemTime::UNIX_EPOCH + std::time::Duration::from_nanos(self.changed))
+    }
+
     /// Windows' change time is not in a file's metadata.
     pub fn of(metadata: &Metadata) -> Option<Self> {
         system::stamp_in(metadata)
