@@ -1,19 +1,57 @@
 //! What a document gives, and why one gives nothing.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
+use std::ops::RangeInclusive;
 
 use base::error::{Code, Error};
-use base::text::reply::size;
+use base::text::reply::{counted, size};
 use serde::{Deserialize, Serialize};
 
 /// For each part that is unpacked, and for the text.
 pub const MAX_UNPACKED_BYTES: u64 = 64 << 20;
+
+/// The part of a document that is wanted. By default, all of its text.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Selection {
+    /// From 1. An open range ends at `usize::MAX`.
+    pub pages: Vec<RangeInclusive<usize>>,
+    /// Such as `Sheet!A1:D20`.
+    pub range: Option<String>,
+    /// A reader may stop once it has this many lines.
+    pub enough_lines: Option<usize>,
+    /// A PDF's pages are drawn too.
+    pub draws_pages: bool,
+}
+
+impl Selection {
+    /// The numbers of the wanted pages, in order. `noun` is what the document calls one.
+    pub(crate) fn pages_among(&self, count: usize, noun: &str) -> Result<Vec<usize>, Failure> {
+        if let Some(beyond) = self.pages.iter().find(|range| *range.start() > count) {
+            return Err(Failure::Refused(format!("it has {}, and no {noun} {}", counted(count, noun), beyond.start())));
+        }
+        let is_wanted = |number: &usize| self.pages.is_empty() || self.pages.iter().any(|range| range.contains(number));
+        Ok((1..=count).filter(is_wanted).collect())
+    }
+}
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Extracted {
     pub text: String,
     /// What the text lacks.
     pub remarks: Vec<String>,
+    /// The reader stopped at [`Selection::enough_lines`].
+    pub is_partial: bool,
+    /// Its lines end where the page does, in the middle of sentences.
+    pub is_wrapped: bool,
+    pub pictures: Vec<Picture>,
+    lines: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Picture {
+    pub width: u32,
+    pub height: u32,
+    pub rgb: Vec<u8>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -24,6 +62,8 @@ pub enum Failure {
     TooLarge,
     OldFormat,
     NotText,
+    /// The request does not fit the document, and why.
+    Refused(String),
 }
 
 impl<Cause: std::error::Error> From<Cause> for Failure {
@@ -37,14 +77,14 @@ impl Failure {
         let (code, what) = match self {
             Self::Scanned => (
                 Code::Unsupported,
-                "has no text, only pictures or drawings: it may be scanned, and need OCR".to_owned(),
+                "has no text, and may be scanned. To see its pages, use read_file with images".to_owned(),
             ),
             Self::Encrypted => (Code::Unsupported, "is encrypted. Save a copy without its password".to_owned()),
             Self::Damaged(cause) => (Code::Unsupported, format!("is damaged: {cause}")),
-            Self::TooLarge => (
-                Code::TooLarge,
-                format!("unpacks to more than the limit of {}. Unpack it with a command", size(MAX_UNPACKED_BYTES)),
-            ),
+            Self::TooLarge => {
+                (Code::TooLarge, format!("unpacks to more than the limit of {}", size(MAX_UNPACKED_BYTES)))
+            }
+            Self::Refused(why) => return Error::new(Code::InvalidArgument, format!("{path}: {why}.")),
             Self::OldFormat => {
                 (Code::Unsupported, "is in Office's binary format of before 2007. Save it in the newer one".to_owned())
             }
@@ -55,8 +95,19 @@ impl Failure {
 }
 
 impl Extracted {
+    pub fn of_text(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+
+    /// Whether a reader with more to give should stop here.
+    pub(crate) fn stops(&mut self, selection: &Selection) -> bool {
+        self.is_partial |= selection.enough_lines.is_some_and(|enough| self.lines > enough);
+        self.is_partial
+    }
+
     pub fn line(&mut self, line: impl Display) -> Result<(), Failure> {
-        self.text += &format!("{line}\n");
+        self.lines += 1;
+        writeln!(self.text, "{line}")?;
         if self.text.len() as u64 > MAX_UNPACKED_BYTES { Err(Failure::TooLarge) } else { Ok(()) }
     }
 
@@ -69,26 +120,42 @@ impl Extracted {
         if text.trim().is_empty() { Ok(()) } else { self.line(format_args!("{prefix}{}", text.trim_end())) }
     }
 
-    pub fn cell_note(&mut self, place: &str, text: &str) -> Result<(), Failure> {
-        self.paragraph(&format!("Note on {place}: "), &text.trim().replace('\n', "<br>"))
+    /// A line about a sheet's cell, such as `Note on A1: …`.
+    pub fn about_cell(&mut self, kind: &str, place: impl Display, text: &str) -> Result<(), Failure> {
+        self.paragraph(&format!("{kind} {place}: "), &text.trim().replace('\n', "<br>"))
     }
 
     /// A table's row, on one line.
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Result<(), Failure> {
-        let cell = |text: &str| format!(" {} |", text.trim().replace('|', "\\|").replace('\n', "<br>"));
-        self.line(format_args!("|{}", cells.into_iter().map(|text| cell(text.as_ref())).collect::<String>()))
-    }
-
-    /// Under a row of column letters. Each row has its number, and its cells from the first column on.
-    pub fn sheet(&mut self, name: &str, rows: &[(usize, Vec<String>)]) -> Result<(), Failure> {
-        self.section(format_args!("Sheet: {name}"))?;
-        let Some(width) = rows.iter().map(|(_, cells)| cells.len()).max() else { return Ok(()) };
-        self.row([String::new()].into_iter().chain((0..width).map(column_name)))?;
-        rows.iter().try_for_each(|(number, cells)| self.row([&number.to_string()].into_iter().chain(cells)))
+        self.text.push('|');
+        for cell in cells {
+            self.text.push(' ');
+            match cell.as_ref().trim() {
+                text if text.contains(['|', '\n', '\r']) => {
+                    self.text += &text.replace('|', "\\|").replace("\r\n", "\n").replace(['\n', '\r'], "<br>")
+                }
+                text => self.text += text,
+            }
+            self.text += " |";
+        }
+        self.line("")
     }
 }
 
-pub fn column_name(index: usize) -> String {
-    let letter = char::from(b'A' + (index % 26) as u8);
-    format!("{}{letter}", (index / 26).checked_sub(1).map(column_name).unwrap_or_default())
+/// What stands where something is not read, such as `[chart: Sales]`.
+pub(crate) fn mark(kind: &str, detail: Option<&str>) -> String {
+    match detail.unwrap_or("").split_whitespace().collect::<Vec<_>>().join(" ") {
+        detail if detail.is_empty() => format!("[{kind}]"),
+        detail => format!("[{kind}: {detail}]"),
+    }
+}
+
+/// A link's address follows its paragraph, so that the sentence can be searched for whole.
+pub(crate) fn link_mark(text: &str, address: &str) -> String {
+    let (text, bare) = (text.trim(), address.trim_start_matches("mailto:").trim_end_matches('/'));
+    match text {
+        _ if text.contains(bare) => String::new(),
+        "" => format!(" [link: {address}]"),
+        _ => format!(" [link \"{text}\": {address}]"),
+    }
 }

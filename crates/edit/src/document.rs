@@ -40,6 +40,18 @@ impl Document {
         })
     }
 
+    /// A Word or PowerPoint file beside its paragraphs' text, for a diff. Splices cannot be applied to it.
+    pub fn packed(bytes: Vec<u8>, text: String) -> Self {
+        Self {
+            bytes,
+            encoding: TextEncoding::UTF8,
+            text,
+            notebook: None,
+            is_encoding_named: true,
+            obeys_comments: false,
+        }
+    }
+
     /// `None` if the bytes are not text.
     pub fn decode(path: &Path, bytes: Vec<u8>) -> Option<Self> {
         let encoding = TextEncoding::detect(&bytes)?;

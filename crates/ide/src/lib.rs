@@ -8,6 +8,7 @@ mod language;
 mod languages;
 pub mod libraries;
 pub mod moves;
+pub mod office_text;
 pub mod references;
 pub mod related;
 pub mod rename;

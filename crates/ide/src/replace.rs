@@ -20,6 +20,8 @@ use syntax::notebook::marked_kind;
 
 use crate::check::doubt::{Concern, Doubt, in_order, unread};
 use crate::check::draft::Plan;
+use crate::office_text;
+use documents::output::Selection;
 use edit::code_template::extends_optional_chain;
 use edit::code_template::repeats_call;
 
@@ -52,19 +54,57 @@ pub fn by_text(search: &Search, pattern: &Pattern, template: &RegexTemplate, for
     }
     let mut replacement = Replacement::default();
     for file in parallel::map(&hits, |Hit { path, .. }| {
-        search.deadline.check().and_then(|()| in_file(path, read_for_edit(path)?, pattern, template))
+        search.deadline.check().and_then(|()| in_file(search, path, read_for_edit(path)?, pattern, template))
     }) {
         let (count, rewrite) = file?;
         replacement.add(count, rewrite);
     }
-    let documents = search.documents();
-    if documents.iter().any(|path| search.scope.files.contains(path)) {
-        search.remark(format!("Documents and archives are read-only: {}", listed(documents, 3)));
-    }
+    in_documents(search, pattern, template, &mut replacement)?;
     Ok(replacement)
 }
 
+/// Word and PowerPoint files take the replacement too. Every other document is named.
+fn in_documents(
+    search: &Search,
+    pattern: &Pattern,
+    template: &RegexTemplate,
+    replacement: &mut Replacement,
+) -> Result<()> {
+    let (editable, others): (Vec<_>, Vec<_>) =
+        search.documents().into_iter().partition(|path| documents::is_named_as_editable(path.real()));
+    if !others.is_empty() {
+        search.remark(format!(
+            "Not covered, since of documents only Word and PowerPoint files are edited: {}",
+            listed(others, 8)
+        ));
+    }
+    let parser = search.index.parser(search.deadline);
+    let in_one = |path: &Resolved| {
+        search.deadline.check()?;
+        let document = match office_text::read(path, parser) {
+            Err(error) if search.scope.only_file().is_none() && !search.deadline.is_over() => {
+                search.remark(format!("Not covered: {}", error.cause));
+                return Ok(None);
+            }
+            read => read?,
+        };
+        let count = |text: &str| pattern.regex.find_iter(text).count();
+        let all = parser.extract(path.shown(), &document.bytes, &Selection::default()).map_or(0, |it| count(&it.text));
+        if all > count(&document.text) {
+            search.remark(format!(
+                "Not covered in {path}: matches in a diagram, a chart, a link's address or a list's number."
+            ));
+        }
+        in_file(search, path, document, pattern, template).map(Some)
+    };
+    for outcome in parallel::map(&editable, in_one) {
+        outcome?.into_iter().for_each(|(count, rewrite)| replacement.add(count, rewrite));
+    }
+    Ok(())
+}
+
 fn in_file(
+    search: &Search,
     path: &Resolved,
     document: Document,
     pattern: &Pattern,
@@ -91,7 +131,8 @@ fn in_file(
         }
         splices.extend(rewrite(&lines, span, &replacement));
     }
-    Ok((count, Rewrite::of(path, document, splices)?))
+    let after = office_text::apply(path, &document, splices, search.index.parser(search.deadline))?;
+    Ok((count, Rewrite::new(path, Some(document), after)))
 }
 
 pub fn by_syntax(search: &Search, pattern: &str, template: &str) -> Result<Replacement> {

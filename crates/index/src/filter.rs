@@ -122,7 +122,7 @@ impl Filter {
         let file = chunks::open(path).ok().filter(|file| file.length <= MAX_FILE_BYTES)?;
         let stamp = file.stamp()?;
         let (is_settled, mut is_utf8) = (stamp.is_settled(), true);
-        if documents::is_named_as_one(path) {
+        if documents::is_named_as_one(path) || documents::is_named_as_unread(path) {
             return Some(Self { slots: [u64::MAX; MIN_SLOTS].into(), stamp, is_settled });
         }
         // Roomy enough for any text; then halved for as long as it stays sparse, which spares counting what is in it.

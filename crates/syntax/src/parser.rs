@@ -3,7 +3,8 @@
 use base::deadline::Deadline;
 use base::error::{Code, Error};
 use base::text::Span;
-use documents::output::{Extracted, Failure};
+use documents::job::{Edit, Edited};
+use documents::output::{Extracted, Failure, Selection};
 use serde::de::DeserializeOwned;
 
 use super::facts::FileFacts;
@@ -83,8 +84,25 @@ impl Parser<'_> {
         self.run(Task::ImportAliases, config)
     }
 
-    pub fn extract(self, document: &[u8]) -> Result<Result<Extracted, Failure>, ParseFailure> {
-        self.run_on(ParseJob { task: Task::Extract, text: "" }, document)
+    /// `name` is the document's, for an error.
+    pub fn extract(self, name: &str, document: &[u8], selection: &Selection) -> Result<Extracted, Error> {
+        self.run_on_document(name, Task::Extract(selection.clone()), document)
+    }
+
+    pub fn edit_document(self, name: &str, document: &[u8], edit: Edit) -> Result<Edited, Error> {
+        self.run_on_document(name, Task::EditDocument(edit), document)
+    }
+
+    fn run_on_document<Output: DeserializeOwned>(
+        self,
+        name: &str,
+        task: Task,
+        document: &[u8],
+    ) -> Result<Output, Error> {
+        let outcome: Result<Output, Failure> = self
+            .run_on(ParseJob { task, text: "" }, document)
+            .map_err(|failure| failure.to_error(name).remark("It may be damaged, or too large once unpacked."))?;
+        outcome.map_err(|failure| failure.to_error(name))
     }
 
     /// Whether a code pattern is one whole piece of code in this language.

@@ -2,6 +2,8 @@
 //! overflow its stack, so the server sends these to a helper process.
 
 use base::text::Span;
+use documents::job;
+use documents::output::Selection;
 use serde::{Deserialize, Serialize};
 
 use super::language::Language;
@@ -37,7 +39,9 @@ pub enum Task {
         is_posix: bool,
     },
     /// Of the document whose bytes follow the request.
-    Extract,
+    Extract(Selection),
+    /// Of the document whose bytes follow the request.
+    EditDocument(job::Edit),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,7 +64,8 @@ pub fn perform(request: &[u8]) -> Option<Vec<u8>> {
         Task::CheckPattern { language } => postcard::to_stdvec(&CodePattern::new(text, language).is_some()),
         Task::Match { language, pattern } => postcard::to_stdvec(&CodePattern::new(&pattern, language)?.find(text)),
         Task::AreNodes { language, spans } => postcard::to_stdvec(&are_nodes(language, text, &spans)?),
-        Task::Extract => postcard::to_stdvec(&documents::extract(document)),
+        Task::Extract(selection) => postcard::to_stdvec(&job::extract(document, &selection)),
+        Task::EditDocument(edit) => postcard::to_stdvec(&job::edit(document, &edit)),
         Task::Commands { is_posix } => postcard::to_stdvec(&shell::commands(text, is_posix)),
     }
     .ok()

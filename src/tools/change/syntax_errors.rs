@@ -28,8 +28,7 @@ pub struct NewError {
 /// `None` if the parser failed or time ran out. Some valid code parses with errors, so only those that are new count.
 pub fn new_errors(call: &Call, rewrite: &Rewrite, deadline: &Deadline) -> Option<Vec<NewError>> {
     let Rewrite { path, before, after, .. } = rewrite;
-    let language =
-        Language::for_file(path.real(), &after.text).filter(|_| after.bytes.len() as u64 <= MAX_PARSED_BYTES);
+    let language = Language::for_file(path.real(), &after.text).filter(|_| after.text.len() as u64 <= MAX_PARSED_BYTES);
     let Some(language) = language else { return Some(vec![]) };
     let errors = |text: &str| {
         Some(outliner::errors(

@@ -9,6 +9,7 @@ use edit::document::Document;
 use edit::lines::Target;
 use edit::replace::{TextReplacement, replace};
 use edit::strings::StringFinder;
+use ide::office_text;
 use parking_lot::Mutex;
 use store::commit::committer::Context;
 use store::commit::plan::Plan;
@@ -165,6 +166,15 @@ impl<'a> Change<'a> {
         Ok(if self.is_raw { document.into_raw() } else { document })
     }
 
+    /// As `read`, for replacements of text, which a Word or PowerPoint file takes too.
+    pub fn read_to_replace(&self, path: &Resolved) -> Result<Document> {
+        if documents::is_named_as_editable(path.real()) {
+            office_text::read(path, self.call.parser())
+        } else {
+            self.read(path)
+        }
+    }
+
     pub fn edit(&self, path: &str, plan: impl Fn(&Resolved, &Lines) -> Result<Edit>) -> Result<Reply<Changed>> {
         let path = self.call.resolve(path)?;
         self.wait_for([&path])?;
@@ -181,20 +191,37 @@ impl<'a> Change<'a> {
     }
 
     pub fn replace(&self, path: &str, request: TextReplacement) -> Result<Reply<Changed>> {
-        self.edit(path, |path, lines| {
-            if let Some(line) = request.line {
+        let path = &self.call.resolve(path)?;
+        self.wait_for([path])?;
+        self.apply(|remarks| {
+            let before = self.read_to_replace(path)?;
+            let (lines, is_office) = (&Lines::new(&before.text), documents::is_named_as_editable(path.real()));
+            if let Some(line) = request.line.filter(|_| !is_office) {
                 self.check_fresh(path, lines, Target { first: line, last: Some(line) })?;
             }
-            let has_output = is_notebook(path.real()) && request.old.lines().any(|line| line.starts_with("--- Out:"));
-            match replace(lines, path.shown(), request, self.strings_in(path, lines.text())) {
-                Err(error) if has_output => {
-                    Err(error.remark("Leave out the `--- Out:` lines, which are no part of a cell's source."))
-                }
-                Err(error) if error.code == Code::NoMatch && is_notebook(path.real()) && !self.is_raw => Err(error
-                    .remark("Only the notebook's cells were searched. To edit its JSON, use search_replace with raw.")),
-                outcome => Ok(outcome?.0),
-            }
+            let replaced = replace(lines, path.shown(), request, self.strings_in(path, lines.text()));
+            let (edit, _) = replaced.map_err(|error| self.with_advice(error, path, request.old))?;
+            remarks.extend(edit.remarks);
+            let after = office_text::apply(path, &before, edit.splices, self.call.parser())?;
+            Ok(vec![Rewrite::new(path, Some(before), after)].into())
         })
+    }
+
+    /// Says why `old` may not have matched in a file that `read_file` shows otherwise than it is edited.
+    pub fn with_advice(&self, error: Error, path: &Resolved, old: &str) -> Error {
+        match is_notebook(path.real()) {
+            true if old.lines().any(|line| line.starts_with("--- Out:")) => {
+                error.remark("Leave out the `--- Out:` lines, which are no part of a cell's source.")
+            }
+            true if error.code == Code::NoMatch && !self.is_raw => {
+                error.remark("Only the notebook's cells were searched. To edit its JSON, use search_replace with raw.")
+            }
+            false if documents::is_named_as_editable(path.real()) => error.remark(
+                "Here each paragraph or table cell is a line, without the marks and numbers that read_file adds. \
+                 Charts and diagrams are not edited.",
+            ),
+            _ => error,
+        }
     }
 
     /// An edit by line number, which is refused if the numbers are stale.

@@ -39,7 +39,7 @@ pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
 };
 
 const DESCRIPTION: &str = "Read definitions by name (functions, types, constants, config keys) in the workspace \
-    or its dependencies, with their lines. Use it instead of searching and then reading whole files.";
+    or its dependencies, with their lines. Use it instead of grep and whole files.";
 
 const ALIASES: &[Alias] = &[alias("find_symbol")];
 
@@ -50,7 +50,7 @@ const HABITS: &[Habit] = &[
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
-    /// Names. Qualify as Class.method or module.name; * is a wildcard
+    /// Names, Class.method, module.name or path:line; * is a wildcard
     pub symbols: Vec<String>,
     /// Files, folders or globs (default: the workspace)
     pub file_paths: Option<Vec<String>>,

@@ -98,7 +98,7 @@ pub struct Input {
     limit: Option<i64>,
     /// Matches to skip
     offset: Option<i64>,
-    /// files lists only the paths; count adds how many lines match in each
+    /// files lists only the paths; count adds exact counts
     output: Option<Shape>,
     /// Also PDF, Office and gzip files
     documents: Option<bool>,

@@ -35,7 +35,7 @@ const HABITS: &[Habit] = &[
 pub struct Input {
     /// A name, or Class.method
     name: String,
-    /// The whole new list, each as it would be declared. They are matched to the old by name
+    /// The whole new list, as declared; matched to the old by name
     parameters: Vec<String>,
     /// name=expression: what existing calls pass for a new parameter
     #[schemars(extend("x-pairs" = true))]

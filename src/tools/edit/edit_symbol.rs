@@ -32,8 +32,8 @@ pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     run,
 };
 
-const DESCRIPTION: &str = "Replace or delete a whole definition by name, add code before or after it, or move it to another file with its imports. The \
-    old text need not be quoted. Include any export or pub; comments and decorators stay unless text has its own.";
+const DESCRIPTION: &str = "Replace or delete a whole definition by name, add code before or after it, or move it to another file with its imports. \
+    Include any export or pub; comments and decorators stay unless text has its own.";
 
 #[rustfmt::skip]
 const HABITS: &[Habit] = &[

@@ -1,6 +1,7 @@
 use base::error::{Error, Result, fail};
 use base::text::lines::Lines;
 use edit::replace::{Several, TextReplacement, replace};
+use ide::office_text;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use store::commit::workspace_edit::Rewrite;
@@ -27,7 +28,7 @@ pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     run,
 };
 
-const DESCRIPTION: &str = "Replace literal text in one file: the usual way to edit. It must match once; line endings and \
+const DESCRIPTION: &str = "Replace literal text in one file, DOCX and PPTX too: the usual way to edit. It must match once; line endings and \
         indentation are forgiven. The reply has a diff, so there is no need to read the file again.";
 
 const ALIASES: &[Alias] = &[
@@ -101,7 +102,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
             change.replace(&input.file_path, request)
         }
         (.., Some(edits)) if !has_single && input.line.or(input.expected_count).is_none() => {
-            in_order(&change, &call.resolve(&input.file_path)?, edits, input.allow_multiple_matches)
+            in_order(call, &change, &call.resolve(&input.file_path)?, edits, input.allow_multiple_matches)
         }
         (.., Some(_)) => {
             fail!(InvalidArgument, "With edits, leave out old_string, new_string, line and expected_count.")
@@ -114,10 +115,16 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
 }
 
 /// Each replacement is made in the text that the one before it leaves.
-fn in_order(change: &Change, path: &Resolved, edits: &[Replacement], all: Option<bool>) -> Result<Reply<Changed>> {
+fn in_order(
+    call: &Call,
+    change: &Change,
+    path: &Resolved,
+    edits: &[Replacement],
+    all: Option<bool>,
+) -> Result<Reply<Changed>> {
     change.wait_for([path])?;
     change.apply(|remarks| {
-        let before = change.read(path)?;
+        let before = change.read_to_replace(path)?;
         let mut after = before.clone();
         for (number, edit) in (1..).zip(edits) {
             let request = TextReplacement {
@@ -129,9 +136,10 @@ fn in_order(change: &Change, path: &Resolved, edits: &[Replacement], all: Option
             };
             let blame = |error: Error| error.prefixed(format!("Edit {number} of {}: ", edits.len()));
             let strings = change.strings_in(path, &after.text);
-            let (planned, _) = replace(&Lines::new(&after.text), path.shown(), request, strings).map_err(blame)?;
+            let (planned, _) = replace(&Lines::new(&after.text), path.shown(), request, strings)
+                .map_err(|error| blame(change.with_advice(error, path, request.old)))?;
             remarks.extend(planned.remarks.iter().map(|remark| format!("Edit {number}: {remark}")));
-            after = after.apply(planned.splices).map_err(blame)?;
+            after = office_text::apply(path, &after, planned.splices, call.parser()).map_err(blame)?;
         }
         Ok(vec![Rewrite::new(path, Some(before), after)].into())
     })

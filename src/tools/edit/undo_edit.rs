@@ -48,7 +48,7 @@ pub struct Input {
     id: Option<String>,
     /// An id, or a time such as 1h: undo all from there on
     back_to: Option<String>,
-    /// Keep what others have changed elsewhere in the files
+    /// Keep later changes elsewhere in the files
     merge: Option<bool>,
     /// Undo the files that can be
     leave_rest: Option<bool>,

@@ -1,5 +1,8 @@
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+
+use std::time::Duration;
 
 use base::error::{Result, fail};
 use schemars::JsonSchema;
@@ -7,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use store::fs::paths::with_slashes;
 use store::fs::walk::rules::{Child, Folder};
 
+use super::sizes::{Details, Sizes};
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::arguments::at_least;
@@ -14,6 +18,9 @@ use crate::tools::definition::{Alias, alias};
 use crate::tools::habits::Meaning::{OnlyAs, Same};
 use crate::tools::habits::{Habit, habit};
 use crate::tools::{About, Effect, ToolDefinition};
+
+/// For adding up the folders' sizes.
+const MEASURING_TIME: Duration = Duration::from_secs(30);
 
 pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
     about: About { aliases: ALIASES, habits: &[HABITS], ..About::new("list_directory", Effect::Read, DESCRIPTION) },
@@ -28,13 +35,14 @@ const ALIASES: &[Alias] = &[
     alias("list_dir"),
     alias("list_files"),
     alias("directory_tree").implying("depth", "10"),
-    alias("list_directory_with_sizes"),
+    alias("list_directory_with_sizes").implying("details", "true"),
 ];
 
 #[rustfmt::skip]
 const HABITS: &[Habit] = &[
     habit(&["respect_git_ignore"], OnlyAs("true", "Name an ignored folder to search it.")),
     habit(&["max_depth"], Same(&["depth"])),
+    habit(&["sort_by"], Same(&["sort"])),
 ];
 
 #[derive(Deserialize, JsonSchema)]
@@ -45,6 +53,18 @@ pub struct Input {
     depth: Option<i64>,
     /// Rows to skip, to read on after a cut
     offset: Option<i64>,
+    /// Sizes and dates
+    details: Option<bool>,
+    sort: Option<Sort>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Sort {
+    #[default]
+    Name,
+    Size,
+    Time,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -55,6 +75,8 @@ struct DirectoryRow {
     /// Why a folder was not entered, or where a link leads
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    details: Option<Details>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -64,10 +86,18 @@ pub struct Output {
     remarks: Vec<String>,
 }
 
-/// Last first, to be taken from the end.
-fn children(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+/// Last first, to be taken from the end. The largest or the newest is the first.
+fn children(folder: &Path, sort: Sort, sizes: &mut Sizes) -> std::io::Result<Vec<PathBuf>> {
     let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
-    paths.sort_by(|left, right| right.cmp(left));
+    paths.sort();
+    match sort {
+        Sort::Name => {}
+        Sort::Size => paths.sort_by_cached_key(|path| Reverse(sizes.of(path).size)),
+        Sort::Time => {
+            paths.sort_by_cached_key(|path| Reverse(path.symlink_metadata().and_then(|it| it.modified()).ok()))
+        }
+    }
+    paths.reverse();
     Ok(paths)
 }
 
@@ -88,7 +118,9 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     if root.real().is_file() {
         fail!(InvalidArgument, "{root} is a file. Use read_file or get_file_info.");
     }
-    let mut waiting = children(root.real()).map_err(|error| root.error("list", &error))?;
+    let (sort, mut sizes) = (input.sort.unwrap_or_default(), Sizes::new(call.deadline.within(MEASURING_TIME)));
+    let has_details = input.details == Some(true) || sort != Sort::Name;
+    let mut waiting = children(root.real(), sort, &mut sizes).map_err(|error| root.error("list", &error))?;
     // The folders that a search would enter, as their parents are listed.
     let mut searched = HashMap::new();
     enter(&Folder::named(call.resolver(), root.real()), &mut searched);
@@ -96,13 +128,14 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     let (mut reply, mut entries, mut position) = (Reply::new(call), vec![], 0);
     while let Some(path) = waiting.pop() {
         let inside = path.strip_prefix(root.real()).unwrap_or(&path);
-        let mut entry = DirectoryRow { path: with_slashes(inside), is_directory: path.is_dir(), note: None };
+        let mut entry =
+            DirectoryRow { path: with_slashes(inside), is_directory: path.is_dir(), note: None, details: None };
         if let Ok(target) = path.read_link() {
             entry.note = Some(format!("link to {}", target.display()));
         } else if entry.is_directory && inside.iter().count() < depth {
             call.deadline.check()?;
             let is_entered = searched.remove(&path).is_some_and(|folder| enter(&folder, &mut searched));
-            match is_entered.then(|| children(&path)) {
+            match is_entered.then(|| children(&path, sort, &mut sizes)) {
                 None => entry.note = Some("ignored".into()),
                 Some(Err(_)) => entry.note = Some("unreadable".into()),
                 Some(Ok(children)) => waiting.extend(children),
@@ -114,7 +147,9 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         if position <= offset {
             continue;
         }
-        let note = entry.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+        entry.details = has_details.then(|| sizes.of(&path));
+        let notes = entry.details.iter().map(ToString::to_string).chain(entry.note.clone());
+        let note: String = notes.map(|note| format!(" ({note})")).collect();
         if !reply.try_row(&format!("[{}] {}{note}", if entry.is_directory { "DIR" } else { "FILE" }, entry.path)) {
             reply.read_on("Cut at the reply limit.", format!("offset={}, or ask for less depth.", position - 1));
             break;

@@ -3,6 +3,8 @@
 mod cells;
 mod create_directory;
 mod delete_file;
+mod document_page;
+mod filters;
 mod get_file_info;
 mod list_directory;
 mod move_file;
@@ -11,6 +13,8 @@ mod read_file;
 mod read_multiple_files;
 mod reading;
 mod search_files;
+mod sizes;
+mod write_document;
 mod write_file;
 
 pub static TOOLS: &[&dyn super::Tool] = &[

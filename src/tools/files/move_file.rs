@@ -1,3 +1,6 @@
+mod many;
+mod template;
+
 use std::path::Path;
 use std::time::Duration;
 
@@ -10,10 +13,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use store::commit::plan::{Plan, check_writable, is_on_same_device};
 use store::commit::workspace_edit::{Move, MoveMethod, WorkspaceEdit};
+use store::fs::glob::is_glob;
 use store::fs::paths::Resolved;
 use store::fs::spelling::canonical;
 use syntax::language::Language;
 
+use self::many::Batch;
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::change::{Action, Change, Changed, Refactoring};
@@ -32,39 +37,104 @@ pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
 };
 
 const DESCRIPTION: &str =
-    "Move, rename or copy a file or folder, and mend its imports. It never overwrites unasked, and can be undone.";
+    "Move, rename or copy a file, folder or glob, and mend imports; or unpack an archive. It never overwrites unasked.";
 
 const ALIASES: &[Alias] = &[alias("rename_file")];
 
 #[rustfmt::skip]
 const HABITS: &[Habit] = &[
     habit(&["from", "src", "path", "file_path", "source_path", "old_path"], Same(&["source"])),
+    habit(&["moves"], Same(&["pairs"])),
+    habit(&["extract", "unzip"], Same(&["unpack"])),
     habit(&["to", "dest", "dst", "target", "destination_path", "new_path"], Same(&["destination"])),
 ];
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Input {
-    source: String,
-    /// The whole new path, name included
-    destination: String,
+    source: Option<String>,
+    /// The whole new path. May use {name} {stem} {ext} {year} {month} {day} {n}
+    destination: Option<String>,
     overwrite: Option<bool>,
-    /// Keep the source
     copy: Option<bool>,
-    /// Even if it is too large to undo
+    /// Even if too large to undo
     force: Option<bool>,
-    /// Default true: mend the imports and paths that lead to it, and its own
+    /// Default true
     update_imports: Option<bool>,
     dry_run: Option<bool>,
     /// Write what is certain, despite doubts
     leave_rest: Option<bool>,
+    pairs: Option<Vec<Pair>>,
+    unpack: Option<bool>,
+}
+
+#[derive(Deserialize, Serialize, JsonSchema)]
+struct Pair {
+    source: String,
+    destination: String,
 }
 
 fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
+    let change = Change::new(call, TOOL.about.name).force(input.force).dry_run(input.dry_run);
+    // Some clients fill in every text and list that they do not use.
+    let [source, destination] =
+        [&input.source, &input.destination].map(|path| path.as_deref().filter(|it| !it.is_empty()));
+    let (source, destination) = match (source, destination, input.pairs.as_deref().unwrap_or_default()) {
+        (Some(source), Some(destination), []) => (source, destination),
+        (None, None, pairs @ [_, ..]) if input.unpack != Some(true) => {
+            return Batch::of_pairs(call, pairs)?.run(call, &change, &input);
+        }
+        (.., [_, ..]) => fail!(InvalidArgument, "With pairs, leave out source, destination and unpack."),
+        _ => {
+            let missing = if source.is_none() { "source" } else { "destination" };
+            fail!(InvalidArgument, "Missing argument '{missing}'. Give source and destination, or pairs.")
+        }
+    };
+    if input.unpack == Some(true) {
+        return many::unpack(call, &change, source, destination, &input);
+    }
+    let exists = |path: &str| call.resolver().resolve_entry(path).is_ok_and(|it| it.real().symlink_metadata().is_ok());
+    if !exists(source) {
+        // A name with brackets, such as a route's, is more likely missing than a glob.
+        match is_glob(source).then(|| Batch::of_glob(call, source, destination)) {
+            Some(Ok(batch)) => return batch.run(call, &change, &input),
+            Some(Err(error)) if source.contains(['*', '?']) => return Err(error),
+            _ => return move_one(call, &change, source, destination, &input),
+        }
+    }
+    // Templates and routes have such names themselves.
+    let is_literal = |word: String| {
+        let folder_end =
+            destination.find(&word).and_then(|at| Some(at + destination[at..].find(std::path::is_separator)?));
+        source.contains(&word)
+            || destination.contains(&format!("{{{word}}}"))
+            || folder_end.is_some_and(|end| exists(&destination[..end]))
+    };
+    match template::placeholders(destination).next().is_some_and(|word| !is_literal(word)) {
+        true => move_one(
+            call,
+            &change,
+            source,
+            &template::fill(destination, call.resolver().resolve_entry(source)?.real(), 1, 1)?,
+            &input,
+        ),
+        false => move_one(call, &change, source, destination, &input),
+    }
+}
+
+fn verb(is_copy: bool, is_dry_run: bool) -> (&'static str, Action) {
+    match (is_copy, is_dry_run) {
+        (true, false) => ("Copied", Action::Copied),
+        (true, true) => ("Would copy", Action::Copied),
+        (false, false) => ("Moved", Action::Moved),
+        (false, true) => ("Would move", Action::Moved),
+    }
+}
+
+fn move_one(call: &Call, change: &Change, typed_source: &str, typed: &str, input: &Input) -> Result<Reply<Changed>> {
     let (resolver, is_copy) = (call.resolver(), input.copy.unwrap_or(false));
     // A copy is of what a link leads to; a move is of the link.
-    let source = if is_copy { resolver.resolve(&input.source) } else { resolver.resolve_entry(&input.source) }?;
-    let destination = resolver.resolve_entry(&input.destination)?;
-    let change = Change::new(call, TOOL.about.name).force(input.force).dry_run(input.dry_run);
+    let source = if is_copy { resolver.resolve(typed_source) } else { resolver.resolve_entry(typed_source) }?;
+    let destination = resolver.resolve_entry(typed)?;
     let is_plain = is_copy || source.real().is_symlink();
     if input.update_imports == Some(true) && is_plain {
         fail!(InvalidArgument, "update_imports is for a move of a file or folder, and not for a copy or a link.");
@@ -87,10 +157,10 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
         let mut update = |to: &Path| {
             let search = context()?;
             let plan = move_file(&call.analyzer(&search, call.deadline.clone()), source.real(), to)?;
-            Refactoring::new(TOOL.about.name, &input).settle(plan, &mut remarks)
+            Refactoring::new(TOOL.about.name, input).settle(plan, &mut remarks)
         };
         // On a disk that ignores case, the resolver finds the source under the new spelling.
-        let respelled = Path::new(&input.destination).file_name().map(|name| source.real().with_file_name(name));
+        let respelled = Path::new(typed).file_name().map(|name| source.real().with_file_name(name));
         if let Some(respelled) =
             respelled.filter(|respelled| source == destination && respelled != source.real() && !is_copy)
         {
@@ -110,9 +180,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
             fail!(InvalidArgument, "{destination} is {source} itself, or inside it.");
         }
         match destination.real().symlink_metadata() {
-            _ if !is_folder
-                && (destination.real().is_dir() || input.destination.ends_with(std::path::is_separator)) =>
-            {
+            _ if !is_folder && (destination.real().is_dir() || typed.ends_with(std::path::is_separator)) => {
                 let name = source.real().file_name().unwrap_or_default().display();
                 fail!(
                     AlreadyExists,
@@ -170,12 +238,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
     if !edit.rewrites.is_empty() || edit.moves.len() > 1 {
         return Ok(outcome.of_edit(&edit, remarks));
     }
-    let (verb, action) = match (is_copy, input.dry_run == Some(true)) {
-        (true, false) => ("Copied", Action::Copied),
-        (true, true) => ("Would copy", Action::Copied),
-        (false, false) => ("Moved", Action::Moved),
-        (false, true) => ("Would move", Action::Moved),
-    };
+    let (verb, action) = verb(is_copy, input.dry_run == Some(true));
     let mut reply = outcome.of_paths(&format!("{verb} {source} to {destination}"), [(destination.to_string(), action)]);
     remarks.extend(broken);
     reply.notes(&remarks);

@@ -30,7 +30,7 @@ pub struct PageRequest {
     pub skipped: usize,
     pub line_numbers: bool,
     pub room: usize,
-    /// A notebook's plots.
+    /// A notebook's plots, or a PDF's pages.
     pub shows_images: bool,
     /// A notebook's JSON, and not its cells.
     pub is_raw: bool,
@@ -51,7 +51,7 @@ pub struct Content {
     pub path: String,
     pub kind: Kind,
     /// In bytes
-    size: u64,
+    pub size: u64,
     /// Negative, counted from the end, if the file is too large to number in time
     pub start_line: i64,
     pub end_line: i64,

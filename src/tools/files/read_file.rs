@@ -1,7 +1,9 @@
 use base::error::Result;
+use documents::output::Selection;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::document_page::parse_pages;
 use super::page::{Content, PageRequest};
 use super::reading;
 use crate::reply::Reply;
@@ -24,7 +26,7 @@ pub static TOOL: ToolDefinition<Input, Content> = ToolDefinition {
     run,
 };
 
-const DESCRIPTION: &str = "Read a text file of any size or a range of its lines, an image, notebook, PDF, Office file or archive. \
+const DESCRIPTION: &str = "Read a text file of any size or a range of its lines, an image, notebook, PDF, Office file, archive or a.zip/member. \
         For one definition, read_symbol is cheaper.";
 
 const ALIASES: &[Alias] = &[
@@ -57,10 +59,14 @@ pub struct Input {
     line_numbers: Option<bool>,
     /// First character, to read on in a cut line
     column: Option<i64>,
-    /// A notebook's plots
+    /// Show plots, or a PDF's pages
     images: Option<bool>,
     /// A notebook's JSON
     raw: Option<bool>,
+    /// Such as 2-5
+    pages: Option<String>,
+    /// Sheet!A1:D20
+    range: Option<String>,
 }
 
 fn run(call: &Call, input: Input) -> Result<Reply<Content>> {
@@ -77,5 +83,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Content>> {
         shows_images: input.images == Some(true),
         is_raw: input.raw == Some(true),
     };
-    reading::read(call, &call.resolve(path)?, request)
+    let (pages, range) =
+        (parse_pages(input.pages.as_deref().unwrap_or(""))?, input.range.filter(|range| !range.is_empty()));
+    reading::read(call, path, request, Selection { pages, range, ..Selection::default() })
 }

@@ -1,5 +1,6 @@
 use base::error::{Cause, Code, Error, Result, fail};
 use base::text::reply::{length, listed};
+use documents::output::Selection;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -55,13 +56,16 @@ fn run(call: &Call, Input { paths }: Input) -> Result<Reply<Output>> {
         path.as_ref().ok().and_then(|path| path.real().metadata().ok()).map(|metadata| metadata.len())
     });
     let (mut room, mut results) = (Reply::new(call).room(), vec![]);
-    for (position, (index, path)) in order.into_iter().enumerate() {
+    for (position, (index, _)) in order.into_iter().enumerate() {
         let share = (room / (paths.len() - position)).max(MIN_SHARE_CHARACTERS);
-        let (_, offset, lines) = ranges[index];
+        let (path, offset, lines) = ranges[index];
         let result = (share <= room).then(|| {
-            path.and_then(|path| {
-                reading::read(call, &path, PageRequest { offset, lines, room: share, ..PageRequest::default() })
-            })
+            reading::read(
+                call,
+                path,
+                PageRequest { offset, lines, room: share, ..PageRequest::default() },
+                Selection::default(),
+            )
         });
         let used = result
             .as_ref()

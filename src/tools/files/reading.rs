@@ -2,27 +2,37 @@
 
 use std::io::{self, Cursor, Read};
 
+use ::image::ImageFormat;
 use base::error::{Result, fail};
 use base::text::charsets::Declaration;
 use base::text::encoding::TextEncoding;
-use base::text::reply::{length, size};
+use base::text::reply::size;
+use documents::output::Selection;
 use documents::{self, MAX_DOCUMENT_BYTES};
 use edit::MAX_EDITED_BYTES;
 use store::fs::image::{self, Image, MAX_IMAGE_FILE_BYTES};
 use store::fs::pager::{HEAD_BYTES, Pager};
 use store::fs::paths::Resolved;
-use store::fs::read::{open_file, read_document};
+use store::fs::read::{open_file, read_bytes, read_document};
 use syntax::notebook::is_notebook;
 
-use super::cells;
-use super::page::{Content, Kind, PageRequest, lay_out, of_text};
+use super::page::{Content, Kind, PageRequest, lay_out};
+use super::{cells, document_page};
 use crate::reply::Reply;
 use crate::session::call::Call;
 
 /// A file up to this size is read whole, so that its lines can be counted and remembered.
 const WHOLE_FILE_BYTES: u64 = 8 << 20;
 
-pub fn read(call: &Call, path: &Resolved, request: PageRequest) -> Result<Reply<Content>> {
+/// `selection` is for a document. The path may lead into an archive.
+pub fn read(call: &Call, typed: &str, request: PageRequest, selection: Selection) -> Result<Reply<Content>> {
+    let resolved = call.resolve(typed);
+    if !resolved.as_ref().is_ok_and(|path| path.real().exists())
+        && let Some((archive, member)) = document_page::archive_in(call, typed)
+    {
+        return document_page::read_member(call, &archive, member, request, selection);
+    }
+    let path = &resolved?;
     let document = (is_notebook(path.real()) && !request.is_raw).then(|| read_document(path, MAX_EDITED_BYTES, "read"));
     match document
         .and_then(Result::ok)
@@ -31,11 +41,11 @@ pub fn read(call: &Call, path: &Resolved, request: PageRequest) -> Result<Reply<
         Some((notebook, text, bytes)) => {
             cells::read(call, path, &notebook, &text, Content::new(path.to_string(), bytes as u64), request)
         }
-        None => read_plain(call, path, request),
+        None => read_plain(call, path, request, selection),
     }
 }
 
-fn read_plain(call: &Call, path: &Resolved, request: PageRequest) -> Result<Reply<Content>> {
+fn read_plain(call: &Call, path: &Resolved, request: PageRequest, selection: Selection) -> Result<Reply<Content>> {
     let failed = |error: io::Error| path.error("read", &error);
     let (mut file, metadata) = open_file(path)?;
     let mut head = vec![];
@@ -46,13 +56,20 @@ fn read_plain(call: &Call, path: &Resolved, request: PageRequest) -> Result<Repl
         .read_to_end(&mut head)
         .map_err(failed)?;
     let file_size = if is_whole { head.len() as u64 } else { metadata.len() };
-    let mut content = Content::new(path.to_string(), file_size);
+    let content = Content::new(path.to_string(), file_size);
     let is_named = documents::is_named_as_one(path.real());
     let is_packed = documents::is_packed(&head, path.real())
         || is_named && TextEncoding::sniff(&head).is_none() && image::format(&head).is_none();
     if is_packed && (is_named || file_size <= MAX_DOCUMENT_BYTES) {
-        return read_packed(call, path, content, request);
+        return document_page::read(
+            call,
+            &read_bytes(path, MAX_DOCUMENT_BYTES, "unpack")?,
+            content,
+            request,
+            selection,
+        );
     }
+    document_page::refuse_selection(path.shown(), &selection)?;
 
     if let Some(pager) = Pager::new(Cursor::new(&head), file_size, &head)
         .filter(|_| is_whole && image::format(&head).is_none_or(|_| head.is_ascii()))
@@ -70,23 +87,10 @@ fn read_plain(call: &Call, path: &Resolved, request: PageRequest) -> Result<Repl
     }
     if let Some(format) = image::format(&head).filter(|_| file_size <= MAX_IMAGE_FILE_BYTES) {
         file.read_to_end(&mut head).map_err(failed)?;
-        let image = match Image::new(&head, format) {
-            Ok(image) => image,
-            Err(cause) => fail!(
-                Unsupported,
-                "{path} is a damaged image ({}, {}): {cause}",
-                format.to_mime_type(),
-                size(file_size)
-            ),
-        };
-        let mut reply = Reply::of(format!("{path}: {}, {}", image.description, size(file_size)));
-        content.kind = Kind::Image;
-        reply.images.push(image);
-        return Ok(reply.with(content));
+        return of_image(&head, format, content);
     }
     let Some(pager) = Pager::new(file, file_size, &head).filter(|_| !is_packed) else {
-        content.kind = Kind::Binary;
-        return Ok(Reply::of(format!("{path}: binary, {}, {}", binary_type(&head), size(file_size))).with(content));
+        return Ok(of_binary(&head, content));
     };
     let reply = lay_out(call, pager, request, content, false).map_err(failed)??;
     call.connection.sights.lock().saw_part_of_large(path.real());
@@ -94,14 +98,21 @@ fn read_plain(call: &Call, path: &Resolved, request: PageRequest) -> Result<Repl
     Ok(reply)
 }
 
-fn read_packed(call: &Call, path: &Resolved, mut content: Content, request: PageRequest) -> Result<Reply<Content>> {
-    let extracted = call.workspace().index.extracts.of(path, call.parser())?;
-    let notes_size = extracted.remarks.iter().map(|remark| length(remark) + 5).sum();
-    content.kind = Kind::Document;
-    let request = PageRequest { room: request.room.saturating_sub(notes_size), ..request };
-    let mut reply = of_text(call, &extracted.text, request, content)?;
-    reply.notes(&extracted.remarks);
-    Ok(reply)
+pub fn of_image(bytes: &[u8], format: ImageFormat, mut content: Content) -> Result<Reply<Content>> {
+    let (path, size) = (&content.path, size(content.size));
+    let image = match Image::new(bytes, format) {
+        Ok(image) => image,
+        Err(cause) => fail!(Unsupported, "{path} is a damaged image ({}, {size}): {cause}", format.to_mime_type()),
+    };
+    let mut reply = Reply::of(format!("{path}: {}, {size}", image.description));
+    content.kind = Kind::Image;
+    reply.images.push(image);
+    Ok(reply.with(content))
+}
+
+pub fn of_binary(head: &[u8], mut content: Content) -> Reply<Content> {
+    content.kind = Kind::Binary;
+    Reply::of(format!("{}: binary, {}, {}", content.path, binary_type(head), size(content.size))).with(content)
 }
 
 pub fn binary_type(head: &[u8]) -> &'static str {

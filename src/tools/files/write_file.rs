@@ -15,6 +15,7 @@ use store::commit::workspace_edit::{Rewrite, read_for_edit};
 use store::fs::paths::Resolved;
 use syntax::notebook::{is_cells, is_notebook};
 
+use super::write_document::DocumentWrite;
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::session::shown::Shown;
@@ -36,8 +37,8 @@ pub static TOOL: ToolDefinition<Input, Changed> = ToolDefinition {
     run,
 };
 
-const DESCRIPTION: &str = "Create, overwrite or append to a text file, making its folders. An existing file keeps its encoding \
-        and line endings. To change part of a file, use search_replace.";
+const DESCRIPTION: &str = "Create, overwrite or append to a file, making its folders. It keeps its encoding and line endings. \
+    A new .docx takes Markdown, an .xlsx CSV. To change part of a file, use search_replace.";
 
 const ALIASES: &[Alias] = &[
     alias("write"),
@@ -81,6 +82,11 @@ pub struct Input {
     line_ending: Option<LineEnding>,
     /// Even over binary or unseen content
     force: Option<bool>,
+    /// Set a workbook's cells from here: Sheet!B2
+    range: Option<String>,
+    /// = starts a formula
+    formulas: Option<bool>,
+    dry_run: Option<bool>,
 }
 
 fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
@@ -114,8 +120,28 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
             "{path} must be JSON, and this is its cells as read_file shows them. Edit those with search_replace."
         );
     }
-    let change = Change::of_sent_text(call, TOOL.about.name).force(input.force);
+    let change = Change::of_sent_text(call, TOOL.about.name).force(input.force).dry_run(input.dry_run);
     change.wait_for([&path])?;
+    let keeps_existing = match mode {
+        Mode::Overwrite if input.force == Some(true) => None,
+        Mode::Overwrite => Some("Change it with search_replace or range, or pass force to replace all of it."),
+        Mode::Append | Mode::Create => Some("Add to it with search_replace or range."),
+    };
+    let (range, has_formulas) =
+        (input.range.as_deref().filter(|range| !range.is_empty()), input.formulas == Some(true));
+    if range.is_some() && mode != Mode::Overwrite && path.real().exists() {
+        fail!(InvalidArgument, "range overwrites the cells that it names in {path}, so leave mode out.");
+    }
+    let document = DocumentWrite {
+        content: &input.content,
+        range,
+        has_formulas,
+        keeps_existing,
+        is_dry_run: input.dry_run == Some(true),
+    };
+    if document.is_for(&path) {
+        return document.run(call, &change, &path);
+    }
 
     let sent = Sent { content: &content, named, has_own_endings: input.line_ending.is_some() };
     let plan = |remarks: &mut Vec<String>| {
@@ -153,7 +179,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
         open_line.set((!ends_a_line(&rewrite.after.text)).then(|| digest(&rewrite.after.bytes)));
         Ok(vec![rewrite].into())
     });
-    if outcome.is_ok() {
+    if outcome.is_ok() && input.dry_run != Some(true) {
         let mut open_lines = call.connection.open_lines.lock();
         open_lines.remove(path.real());
         open_lines.extend(open_line.take().map(|digest| (path.real().to_owned(), digest)));
@@ -227,7 +253,9 @@ fn append(call: &Call, path: &Resolved, before: Document, sent: &Sent, remarks: 
 fn replace_opaque(call: &Call, change: &Change, path: &Resolved, document: &Document) -> Result<Reply<Changed>> {
     check_writable(path.real(), path.shown())?;
     let (outcome, ()) = change.commit(|plan| plan.overwrite(path, &document.bytes))?;
-    call.note_shown(Shown::of(path, &document.text).whole([1..=usize::MAX]));
+    if outcome.summary.is_some() {
+        call.note_shown(Shown::of(path, &document.text).whole([1..=usize::MAX]));
+    }
     let text = format!("{path}: overwritten, {}", counted(Lines::new(&document.text).count(), "line"));
     Ok(outcome.of_paths(&text, [(path.to_string(), Action::Edited)]))
 }

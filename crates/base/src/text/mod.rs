@@ -11,6 +11,7 @@ pub mod secrets;
 pub mod spanning;
 pub mod terms;
 pub mod words;
+mod wrapping;
 
 /// A range of bytes in decoded text.
 pub type Span = std::ops::Range<usize>;

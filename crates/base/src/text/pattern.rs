@@ -6,6 +6,7 @@ use regex_syntax::hir::{
 };
 
 use super::literals::{Required, required_by};
+use super::wrapping;
 use crate::error::{Result, fail};
 
 const MAX_COMPILED_BYTES: usize = 32 << 20;
@@ -20,6 +21,7 @@ pub struct Pattern {
     pub line_breaks: Option<usize>,
     /// A line that matches this does not count.
     pub exception: Option<Regex>,
+    pub hir: Hir,
 }
 
 impl Pattern {
@@ -40,14 +42,24 @@ impl Pattern {
                 "Invalid regex. Escape ( [ {{ . * + ? with a backslash to match them as text.\n{error}"
             ),
         };
+        Self::compile(hir)
+    }
+
+    fn compile(hir: Hir) -> Result<Self> {
         let config = Regex::config().nfa_size_limit(Some(MAX_COMPILED_BYTES)).hybrid_cache_capacity(8 << 20);
         match Regex::builder().configure(config).build_from_hir(&hir) {
             Ok(regex) => {
                 let (literals, line_breaks) = (required_by(&hir), most_line_breaks(&hir));
-                Ok(Self { regex, is_plain_ascii: false, literals, line_breaks, exception: None })
+                Ok(Self { regex, is_plain_ascii: false, literals, line_breaks, exception: None, hir })
             }
             Err(error) => fail!(TooLarge, "The pattern is too large to compile: {error}"),
         }
+    }
+
+    /// The same pattern for text that was set on a page, where a line may end at any space or inside a word.
+    pub fn across_wraps(&self) -> Self {
+        let wrapping = Self::compile(wrapping::across_wraps(&self.hir));
+        wrapping.map_or_else(|_| self.clone(), |pattern| Self { exception: self.exception.clone(), ..pattern })
     }
 }
 

@@ -48,7 +48,7 @@ pub fn enforce_limit(text: String, limit: usize) -> String {
 
 /// "1 file", "2 files", "3 matches".
 pub fn counted(count: usize, noun: &str) -> String {
-    let ending = if noun.ends_with("ch") || noun.ends_with('s') { "es" } else { "s" };
+    let ending = if noun.ends_with("ch") || noun.ends_with("sh") || noun.ends_with('s') { "es" } else { "s" };
     format!("{count} {noun}{}", if count == 1 { "" } else { ending })
 }
 

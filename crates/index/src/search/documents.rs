@@ -1,16 +1,23 @@
 //! Searches the text of the documents that a scan has met.
 
+use std::sync::{Arc, LazyLock};
+
 use base::error::Result;
 use base::parallel;
 use base::text::Span;
 use base::text::pattern::Pattern;
 use base::text::reply::{counted, listed};
+use documents::output::{Extracted, Selection};
 use store::fs::paths::Resolved;
 
 use super::grep;
 use super::scan::Search;
 
 const MAX_REMARKS: usize = 5;
+
+fn extract(search: &Search, path: &Resolved) -> Result<Arc<Extracted>> {
+    search.index.extracts.of(path, &Selection::default(), search.index.parser(search.deadline))
+}
 
 /// Those with a match, each with its number of matching lines. Without `takes_all`, only named ones are read.
 pub fn count(search: &Search, pattern: &Pattern, takes_all: bool) -> Result<Vec<(Resolved, usize)>> {
@@ -20,9 +27,11 @@ pub fn count(search: &Search, pattern: &Pattern, takes_all: bool) -> Result<Vec<
         let documents = counted(passed.len(), "document");
         search.remark(format!("Passed over {documents}, such as {}. Pass documents=true to search them.", passed[0]));
     }
+    let wrapping = LazyLock::new(|| pattern.across_wraps());
     let search_one = |path: &Resolved| -> Result<_> {
         search.deadline.check()?;
-        let extracted = search.index.extracts.of(path, search.index.parser(search.deadline))?;
+        let extracted = extract(search, path)?;
+        let pattern = if extracted.is_wrapped { &wrapping } else { pattern };
         Ok((grep::matches(pattern, extracted.text.as_bytes()).count(), extracted.remarks.clone()))
     };
     let (mut hits, mut remarks) = (vec![], vec![]);
@@ -48,7 +57,8 @@ pub fn count(search: &Search, pattern: &Pattern, takes_all: bool) -> Result<Vec<
 }
 
 pub fn rows(search: &Search, path: &Resolved, pattern: &Pattern, wanted: Span, context: usize) -> Vec<grep::Row> {
-    let Ok(extracted) = search.index.extracts.of(path, search.index.parser(search.deadline)) else { return vec![] };
+    let Ok(extracted) = extract(search, path) else { return vec![] };
+    let pattern = &if extracted.is_wrapped { pattern.across_wraps() } else { pattern.clone() };
     let spans: Vec<_> =
         grep::matches(pattern, extracted.text.as_bytes()).skip(wanted.start).take(wanted.len()).collect();
     grep::rows_in(&extracted.text, &spans, context)

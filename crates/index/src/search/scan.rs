@@ -19,12 +19,13 @@ use base::{debug, parallel};
 use parking_lot::Mutex;
 use store::fs::chunks::{self, ChunkReader};
 use store::fs::paths::Resolved;
-use store::fs::read::{MAX_PARSED_BYTES, open_file, read_document};
+use store::fs::read::{MAX_NOTEBOOK_BYTES, MAX_PARSED_BYTES, open_file, read_document};
 use store::fs::scope::{ScopeFolder, SearchScope};
 use store::fs::walk::rules::Folder;
 use store::fs::walk::skipped::{SkipReason, Skipped, Told};
 use store::fs::walk::{self, EntryKind};
 use syntax::language::{Language, may_be_source};
+use syntax::notebook::is_notebook;
 use syntax::outline::Outline;
 use syntax::parser::ParseFailure;
 
@@ -187,7 +188,7 @@ impl<'a> Search<'a> {
             let (mut found, mut language) = (Found::default(), Language::for_path(path));
             let needs_parser = file_filter.languages.filter(|_| !is_named);
             let read = chunks::open(path).and_then(|file| {
-                let (length, mut is_first) = (file.length, true);
+                let (mut length, is_notebook, mut is_first) = (file.length, is_notebook(path), true);
                 // So large a file of an unknown kind is data.
                 if needs_parser.is_some() && language.is_none() && length > MAX_PARSED_BYTES {
                     return Ok(length);
@@ -196,9 +197,17 @@ impl<'a> Search<'a> {
                     if std::mem::take(&mut is_first) && language.is_none() && chunk.starts_with(b"#!") {
                         language = Language::for_shebang(&String::from_utf8_lossy(&chunk[..chunk.len().min(200)]));
                     }
+                    // A notebook is as large as its cells' source.
+                    if is_notebook && length <= MAX_NOTEBOOK_BYTES {
+                        length = chunk.len() as u64;
+                    }
                     inspect(&mut found, language, chunk);
                     if deadline.is_over() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
                 })?;
+                if !is_text && file_filter.languages.is_none() && documents::is_named_as_unread(path) {
+                    self.documents.lock().insert(self.scope.resolver.found(path.to_owned()));
+                    return Ok(length);
+                }
                 if !is_text {
                     debug::log(|| format!("skipped {}: binary", path.display()));
                     if !is_named && let Some(bytes) = source_with_nul(path, length) {

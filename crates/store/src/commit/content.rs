@@ -71,6 +71,14 @@ impl Content {
         Ok(Self { length, digest, storage: Storage::Disk { path: path.to_owned(), offset: 0 } })
     }
 
+    /// Adds all of `from` to the end of a file that has no name.
+    pub fn spool(from: impl Read, file: &Arc<Mutex<File>>, deadline: &Deadline) -> io::Result<Self> {
+        let mut locked = file.lock();
+        let offset = locked.seek(SeekFrom::End(0))?;
+        let (length, digest) = copy_hashing(from, &mut *locked, deadline)?;
+        Ok(Self { length, digest, storage: Storage::Unnamed { file: file.clone(), offset } })
+    }
+
     /// Fails if the storage no longer holds these bytes.
     pub fn write_to(&self, to: &mut impl Write, deadline: &Deadline) -> io::Result<()> {
         match &self.storage {

@@ -15,6 +15,7 @@ use super::path_state::{self, PathState};
 use super::record::Summary;
 use super::step::Step;
 use crate::fs::paths::{Resolved, Resolver};
+use crate::fs::spelling::folded;
 
 /// What a step takes in the journal, beyond the content.
 pub(super) const STEP_BYTES: u64 = 400;
@@ -219,17 +220,12 @@ impl<'a> Plan<'a> {
     }
 
     fn guard_paths(&self, steps: &[Step]) -> Result<()> {
-        // The disks of Windows and macOS ignore case, and a folder that is not there yet has no stored spelling.
-        let fold = |path: &Path| match cfg!(any(windows, target_os = "macos")) {
-            true => PathBuf::from(path.as_os_str().to_ascii_lowercase()),
-            false => path.to_owned(),
-        };
         let resolver = self.resolver;
-        let own = resolver.own_places().map(|place| fold(&place));
+        let own = resolver.own_places().map(|place| folded(&place));
         for step in steps {
             let only_adds_a_folder = matches!(step, Step::Set { after: PathState::Folder { .. }, .. });
             for path in step.paths() {
-                let folded = fold(path);
+                let folded = folded(path);
                 if own.iter().any(|own| folded.starts_with(own) || own.starts_with(&folded) && !only_adds_a_folder) {
                     fail!(
                         PermissionDenied,

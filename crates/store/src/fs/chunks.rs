@@ -9,10 +9,9 @@ use base::text::encoding::{SNIFF_BYTES, TextEncoding};
 use base::text::lines::terminator;
 use base::text::pattern::Pattern;
 use base::text::spanning::settled_length;
-use edit::MAX_EDITED_BYTES;
 use syntax::notebook::is_notebook;
 
-use super::read::{MAX_PARSED_BYTES, decode, open_now};
+use super::read::{MAX_NOTEBOOK_BYTES, MAX_PARSED_BYTES, decode, open_now};
 use super::stamps::ChangeStamp;
 
 const CHUNK_BYTES: usize = 1 << 20;
@@ -46,7 +45,7 @@ pub fn open(path: &Path) -> io::Result<Opened> {
     if !metadata.is_file() {
         return Err(io::Error::other("not a regular file"));
     }
-    let notebook = (is_notebook(path) && metadata.len() <= MAX_EDITED_BYTES).then(|| path.to_owned());
+    let notebook = (is_notebook(path) && metadata.len() <= MAX_NOTEBOOK_BYTES).then(|| path.to_owned());
     Ok(Opened { file, length: metadata.len(), metadata, notebook })
 }
 

@@ -5,6 +5,7 @@ mod checkouts;
 pub mod chunks;
 pub mod config;
 pub mod durable;
+pub mod expand;
 pub mod folders;
 pub mod glob;
 pub mod image;

@@ -8,6 +8,15 @@ use unicode_normalization::UnicodeNormalization;
 
 const MAX_LINKS: usize = 40;
 
+/// The same for all spellings that the system's usual disk takes for one path, which need not exist yet.
+pub fn folded(path: &Path) -> PathBuf {
+    use unicode_normalization::UnicodeNormalization;
+    match cfg!(any(windows, target_os = "macos")) {
+        true => path.to_string_lossy().to_lowercase().nfc().collect::<String>().into(),
+        false => path.to_owned(),
+    }
+}
+
 /// Resolves an absolute path that need not exist. Unlike `canonicalize`, it also follows a dangling
 /// link, since writing to one creates its target.
 pub fn real_path(path: &Path, follow_last_link: bool) -> io::Result<PathBuf> {

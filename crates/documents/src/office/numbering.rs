@@ -4,21 +4,17 @@ use std::collections::{HashMap, HashSet};
 
 use roxmltree::{Document, Node};
 
-use super::output::column_name;
-use super::package::{attribute, child, name};
+use crate::xml::{attribute, child, name, switch, value};
 
 const LEVELS: usize = 9;
 
+#[derive(Default)]
 pub struct Numbering<'a, 'xml> {
     /// By a list's id: its own element, and the definition that it shares with others.
     lists: HashMap<&'a str, (Node<'a, 'xml>, Node<'a, 'xml>)>,
     /// By a definition's id, since the lists that share one go on with one count.
     counts: HashMap<&'a str, [Option<usize>; LEVELS]>,
     begun: HashSet<(&'a str, usize)>,
-}
-
-pub fn value<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
-    attribute(child(node, name)?, "val")
 }
 
 /// A whole number in one of the ways that lists count.
@@ -46,7 +42,10 @@ pub fn spelled(number: usize, format: &str) -> String {
             NUMERALS.into_iter().scan(number, take).collect()
         }
         // After Z come AA, BB and so on.
-        ("lowerLetter" | "upperLetter", 1..780) => column_name((number - 1) % 26).repeat(number.div_ceil(26)),
+        ("lowerLetter" | "upperLetter", 1..780) => {
+            char::from(b'A' + ((number - 1) % 26) as u8).to_string().repeat(number.div_ceil(26))
+        }
+        ("none", _) => String::new(),
         ("decimalZero", _) => format!("{number:02}"),
         _ => number.to_string(),
     };
@@ -56,10 +55,22 @@ pub fn spelled(number: usize, format: &str) -> String {
 impl<'a, 'xml> Numbering<'a, 'xml> {
     pub fn new(rules: &'a Document<'xml>) -> Self {
         let all = |wanted| rules.root_element().children().filter(move |it| name(*it) == wanted);
+        // A definition may only name a list style, which another defines.
+        let defining = |it: Node<'a, 'xml>| {
+            value(it, "numStyleLink")
+                .and_then(|style| all("abstractNum").find(|other| value(*other, "styleLink") == Some(style)))
+                .unwrap_or(it)
+        };
         let shared: HashMap<_, _> =
-            all("abstractNum").filter_map(|it| Some((attribute(it, "abstractNumId")?, it))).collect();
+            all("abstractNum").filter_map(|it| Some((attribute(it, "abstractNumId")?, defining(it)))).collect();
         let list = |it| Some((attribute(it, "numId")?, (it, *shared.get(value(it, "abstractNumId")?)?)));
         Self { lists: all("num").filter_map(list).collect(), counts: HashMap::new(), begun: HashSet::new() }
+    }
+
+    /// The level of a list that a paragraph style stands for.
+    pub fn level_of_style(&self, list: &str, style: &str) -> Option<usize> {
+        let level = self.lists.get(list)?.1.children().find(|it| value(*it, "pStyle") == Some(style))?;
+        attribute(level, "ilvl")?.parse().ok()
     }
 
     /// Counts one more paragraph of a list. `None` for a bullet.
@@ -77,9 +88,14 @@ impl<'a, 'xml> Numbering<'a, 'xml> {
         let counts = self.counts.entry(attribute(shared, "abstractNumId")?).or_default();
         counts[level] = restart.or(counts[level].map(|it| it.saturating_add(1))).or(Some(start(level)));
         counts[level + 1..].fill(None);
+        for (outer, count) in counts[..level].iter_mut().enumerate() {
+            count.get_or_insert(start(outer));
+        }
+        let is_all_decimal = rule(level).and_then(|it| switch(it, "isLgl")) == Some(true);
         let pattern = setting(level, "lvlText").filter(|_| setting(level, "numFmt") != Some("bullet"))?;
         Some((0..=level).fold(pattern.to_owned(), |label, outer| {
-            let number = spelled(counts[outer].unwrap_or(start(outer)), setting(outer, "numFmt").unwrap_or(""));
+            let format = setting(outer, "numFmt").filter(|_| !is_all_decimal).unwrap_or("");
+            let number = spelled(counts[outer].unwrap_or(0), format);
             label.replace(&format!("%{}", outer + 1), &number)
         }))
     }
