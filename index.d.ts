@@ -32,7 +32,7 @@ export class Workspace {
   close(): Promise<void>
   /** Calls a tool by its MCP name, as a plug-in must be called */
   callTool(name: string, input?: object, options?: CallOptions): Promise<Reply & Record<string, unknown>>
-  /** Read definitions by name (functions, types, constants, config keys) in the workspace or its dependencies, with their lines. Use it instead of searching and then reading whole files. */
+  /** Read definitions by name (functions, types, constants, config keys) in the workspace or its dependencies, with their lines. Use it instead of grep and whole files. */
   readSymbol(input: ReadSymbolInput, options?: CallOptions): Promise<ReadSymbolResult>
   /** Read one definition from a file that you already know. */
   symbolBody(input: SymbolBodyInput, options?: CallOptions): Promise<SymbolBodyResult>
@@ -52,13 +52,13 @@ export class Workspace {
   findCode(input: FindCodeInput, options?: CallOptions): Promise<FindCodeResult>
   /** Load a JS or TS module, package or Node built-in and describe its exports. It runs the module's code. Use it to learn a library's real API. */
   importSymbol(input: ImportSymbolInput, options?: CallOptions): Promise<ImportSymbolResult>
-  /** Replace literal text in one file: the usual way to edit. It must match once; line endings and indentation are forgiven. The reply has a diff, so there is no need to read the file again. */
+  /** Replace literal text in one file, DOCX and PPTX too: the usual way to edit. It must match once; line endings and indentation are forgiven. The reply has a diff, so there is no need to read the file again. */
   searchReplace(input: SearchReplaceInput, options?: CallOptions): Promise<SearchReplaceResult>
   /** Insert text before a line, or replace a range of lines. Lines that another program has moved are refused. After your own edit use the new numbers, or pass expect. */
   insertText(input: InsertTextInput, options?: CallOptions): Promise<InsertTextResult>
   /** Apply a patch to one or more files, all or nothing. It can create, move and delete files too. Hunks are placed by their context. */
   editBlock(input: EditBlockInput, options?: CallOptions): Promise<EditBlockResult>
-  /** Replace or delete a whole definition by name, add code before or after it, or move it to another file with its imports. The old text need not be quoted. Include any export or pub; comments and decorators stay unless text has its own. */
+  /** Replace or delete a whole definition by name, add code before or after it, or move it to another file with its imports. Include any export or pub; comments and decorators stay unless text has its own. */
   editSymbol(input: EditSymbolInput, options?: CallOptions): Promise<EditSymbolResult>
   /** Replace search_code's matches in many files, all or nothing. With mode ast, pad($A, $B) → pad($B, $A) changes code of that shape, and no comment or string. */
   replaceInFiles(input: ReplaceInFilesInput, options?: CallOptions): Promise<ReplaceInFilesResult>
@@ -70,11 +70,11 @@ export class Workspace {
   undoEdit(input?: UndoEditInput, options?: CallOptions): Promise<UndoEditResult>
   /** List your edits and commands' changes with their undo ids, oldest first. With diff, review the whole task. */
   listChanges(input?: ListChangesInput, options?: CallOptions): Promise<ListChangesResult>
-  /** Read a text file of any size or a range of its lines, an image, notebook, PDF, Office file or archive. For one definition, read_symbol is cheaper. */
+  /** Read a text file of any size or a range of its lines, an image, notebook, PDF, Office file, archive or a.zip/member. For one definition, read_symbol is cheaper. */
   readFile(input: ReadFileInput, options?: CallOptions): Promise<ReadFileResult>
   /** Read several small files in one call. They share the reply limit, and one failure does not fail the rest. */
   readMultipleFiles(input: ReadMultipleFilesInput, options?: CallOptions): Promise<ReadMultipleFilesResult>
-  /** Create, overwrite or append to a text file, making its folders. An existing file keeps its encoding and line endings. To change part of a file, use search_replace. */
+  /** Create, overwrite or append to a file, making its folders. It keeps its encoding and line endings. A new .docx takes Markdown, an .xlsx CSV. To change part of a file, use search_replace. */
   writeFile(input: WriteFileInput, options?: CallOptions): Promise<WriteFileResult>
   /** List a folder as [DIR] and [FILE] rows. Ignored folders are shown but not entered. */
   listDirectory(input?: ListDirectoryInput, options?: CallOptions): Promise<ListDirectoryResult>
@@ -82,12 +82,12 @@ export class Workspace {
   createDirectory(input: CreateDirectoryInput, options?: CallOptions): Promise<CreateDirectoryResult>
   /** Get a path's type, size, times and permissions, and for text its line count, encoding and line endings. */
   getFileInfo(input: GetFileInfoInput, options?: CallOptions): Promise<GetFileInfoResult>
-  /** Move, rename or copy a file or folder, and mend its imports. It never overwrites unasked, and can be undone. */
-  moveFile(input: MoveFileInput, options?: CallOptions): Promise<MoveFileResult>
+  /** Move, rename or copy a file, folder or glob, and mend imports; or unpack an archive. It never overwrites unasked. */
+  moveFile(input?: MoveFileInput, options?: CallOptions): Promise<MoveFileResult>
   /** Delete a file, link or folder. undo_edit can bring it back. */
   deleteFile(input: DeleteFileInput, options?: CallOptions): Promise<DeleteFileResult>
-  /** Find files and folders by name, skipping ignored ones. For their contents use search_code. */
-  searchFiles(input: SearchFilesInput, options?: CallOptions): Promise<SearchFilesResult>
+  /** Find files and folders by name, size or age, or duplicates, skipping ignored ones. */
+  searchFiles(input?: SearchFilesInput, options?: CallOptions): Promise<SearchFilesResult>
   /** Run a shell command. Returns at its exit, when its output matches wait_for, or at timeout_ms, after which it goes on. Long output is cut to its head, tail and failures. For a dev server use wait_for; for a REPL or prompt, tty. */
   executeCommand(input: ExecuteCommandInput, options?: CallOptions): Promise<ExecuteCommandResult>
   /** Read what a command printed since the last read, or a full-screen program's screen. from_line or grep read its whole log again, after exit too. */
@@ -159,7 +159,7 @@ export class Workspace {
 }
 
 export interface ReadSymbolInput {
-  /** Names. Qualify as Class.method or module.name; * is a wildcard */
+  /** Names, Class.method, module.name or path:line; * is a wildcard */
   symbols: Array<string>
   /** Files, folders or globs (default: the workspace) */
   file_paths?: Array<string>
@@ -205,7 +205,7 @@ export interface ReadSymbolResult extends Reply {
   }>
 }
 
-/** Read definitions by name (functions, types, constants, config keys) in the workspace or its dependencies, with their lines. Use it instead of searching and then reading whole files. */
+/** Read definitions by name (functions, types, constants, config keys) in the workspace or its dependencies, with their lines. Use it instead of grep and whole files. */
 export function readSymbol(input: ReadSymbolInput, options?: CallOptions): Promise<ReadSymbolResult>
 
 export interface SymbolBodyInput {
@@ -380,7 +380,7 @@ export interface SearchCodeInput {
   limit?: number
   /** Matches to skip */
   offset?: number
-  /** files lists only the paths; count adds how many lines match in each */
+  /** files lists only the paths; count adds exact counts */
   output?: 'lines' | 'files' | 'count'
   /** Also PDF, Office and gzip files */
   documents?: boolean
@@ -535,7 +535,7 @@ export interface SearchReplaceResult extends Reply {
   }>
 }
 
-/** Replace literal text in one file: the usual way to edit. It must match once; line endings and indentation are forgiven. The reply has a diff, so there is no need to read the file again. */
+/** Replace literal text in one file, DOCX and PPTX too: the usual way to edit. It must match once; line endings and indentation are forgiven. The reply has a diff, so there is no need to read the file again. */
 export function searchReplace(input: SearchReplaceInput, options?: CallOptions): Promise<SearchReplaceResult>
 
 export interface InsertTextInput {
@@ -653,7 +653,7 @@ export interface EditSymbolResult extends Reply {
   }>
 }
 
-/** Replace or delete a whole definition by name, add code before or after it, or move it to another file with its imports. The old text need not be quoted. Include any export or pub; comments and decorators stay unless text has its own. */
+/** Replace or delete a whole definition by name, add code before or after it, or move it to another file with its imports. Include any export or pub; comments and decorators stay unless text has its own. */
 export function editSymbol(input: EditSymbolInput, options?: CallOptions): Promise<EditSymbolResult>
 
 export interface ReplaceInFilesInput {
@@ -756,7 +756,7 @@ export function renameSymbol(input: RenameSymbolInput, options?: CallOptions): P
 export interface ChangeSignatureInput {
   /** A name, or Class.method */
   name: string
-  /** The whole new list, each as it would be declared. They are matched to the old by name */
+  /** The whole new list, as declared; matched to the old by name */
   parameters: Array<string>
   /** name=expression: what existing calls pass for a new parameter */
   values?: Array<string>
@@ -803,7 +803,7 @@ export interface UndoEditInput {
   id?: string
   /** An id, or a time such as 1h: undo all from there on */
   back_to?: string
-  /** Keep what others have changed elsewhere in the files */
+  /** Keep later changes elsewhere in the files */
   merge?: boolean
   /** Undo the files that can be */
   leave_rest?: boolean
@@ -901,10 +901,14 @@ export interface ReadFileInput {
   line_numbers?: boolean
   /** First character, to read on in a cut line */
   column?: number
-  /** A notebook's plots */
+  /** Show plots, or a PDF's pages */
   images?: boolean
   /** A notebook's JSON */
   raw?: boolean
+  /** Such as 2-5 */
+  pages?: string
+  /** Sheet!A1:D20 */
+  range?: string
 }
 
 export interface ReadFileResult extends Reply {
@@ -921,7 +925,7 @@ export interface ReadFileResult extends Reply {
   complete: boolean
 }
 
-/** Read a text file of any size or a range of its lines, an image, notebook, PDF, Office file or archive. For one definition, read_symbol is cheaper. */
+/** Read a text file of any size or a range of its lines, an image, notebook, PDF, Office file, archive or a.zip/member. For one definition, read_symbol is cheaper. */
 export function readFile(input: ReadFileInput, options?: CallOptions): Promise<ReadFileResult>
 
 export interface ReadMultipleFilesInput {
@@ -963,6 +967,11 @@ export interface WriteFileInput {
   line_ending?: 'lf' | 'crlf' | 'cr'
   /** Even over binary or unseen content */
   force?: boolean
+  /** Set a workbook's cells from here: Sheet!B2 */
+  range?: string
+  /** = starts a formula */
+  formulas?: boolean
+  dry_run?: boolean
 }
 
 export interface WriteFileResult extends Reply {
@@ -990,7 +999,7 @@ export interface WriteFileResult extends Reply {
   }>
 }
 
-/** Create, overwrite or append to a text file, making its folders. An existing file keeps its encoding and line endings. To change part of a file, use search_replace. */
+/** Create, overwrite or append to a file, making its folders. It keeps its encoding and line endings. A new .docx takes Markdown, an .xlsx CSV. To change part of a file, use search_replace. */
 export function writeFile(input: WriteFileInput, options?: CallOptions): Promise<WriteFileResult>
 
 export interface ListDirectoryInput {
@@ -1000,6 +1009,9 @@ export interface ListDirectoryInput {
   depth?: number
   /** Rows to skip, to read on after a cut */
   offset?: number
+  /** Sizes and dates */
+  details?: boolean
+  sort?: 'name' | 'size' | 'time'
 }
 
 export interface ListDirectoryResult extends Reply {
@@ -1009,6 +1021,14 @@ export interface ListDirectoryResult extends Reply {
     is_directory: boolean
     /** Why a folder was not entered, or where a link leads */
     note?: string
+    details?: {
+      /** In bytes. A folder's is that of all in it */
+      size: number
+      /** Some of a folder could not be read, or not in time */
+      is_at_least: boolean
+      /** Local time, to the minute */
+      modified: string
+    }
   }>
   /** What was skipped or left out */
   remarks: Array<string>
@@ -1078,19 +1098,23 @@ export interface GetFileInfoResult extends Reply {
 export function getFileInfo(input: GetFileInfoInput, options?: CallOptions): Promise<GetFileInfoResult>
 
 export interface MoveFileInput {
-  source: string
-  /** The whole new path, name included */
-  destination: string
+  source?: string
+  /** The whole new path. May use {name} {stem} {ext} {year} {month} {day} {n} */
+  destination?: string
   overwrite?: boolean
-  /** Keep the source */
   copy?: boolean
-  /** Even if it is too large to undo */
+  /** Even if too large to undo */
   force?: boolean
-  /** Default true: mend the imports and paths that lead to it, and its own */
+  /** Default true */
   update_imports?: boolean
   dry_run?: boolean
   /** Write what is certain, despite doubts */
   leave_rest?: boolean
+  pairs?: Array<{
+    source: string
+    destination: string
+  }>
+  unpack?: boolean
 }
 
 export interface MoveFileResult extends Reply {
@@ -1118,8 +1142,8 @@ export interface MoveFileResult extends Reply {
   }>
 }
 
-/** Move, rename or copy a file or folder, and mend its imports. It never overwrites unasked, and can be undone. */
-export function moveFile(input: MoveFileInput, options?: CallOptions): Promise<MoveFileResult>
+/** Move, rename or copy a file, folder or glob, and mend imports; or unpack an archive. It never overwrites unasked. */
+export function moveFile(input?: MoveFileInput, options?: CallOptions): Promise<MoveFileResult>
 
 export interface DeleteFileInput {
   path: string
@@ -1161,10 +1185,15 @@ export interface SearchFilesInput {
   /** Default: the workspace */
   path?: string
   /** A glob, or else part of a name in any case */
-  pattern: string
+  pattern?: string
   /** Matches to skip, to read on after a cut */
   offset?: number
   limit?: number
+  /** Such as >10MB */
+  size?: string
+  /** Such as <7d */
+  age?: string
+  duplicates?: boolean
 }
 
 export interface SearchFilesResult extends Reply {
@@ -1173,10 +1202,12 @@ export interface SearchFilesResult extends Reply {
   total: number
   /** What was skipped or left out */
   remarks: Array<string>
+  /** The paths again, in groups with the same bytes */
+  duplicates?: Array<Array<string>>
 }
 
-/** Find files and folders by name, skipping ignored ones. For their contents use search_code. */
-export function searchFiles(input: SearchFilesInput, options?: CallOptions): Promise<SearchFilesResult>
+/** Find files and folders by name, size or age, or duplicates, skipping ignored ones. */
+export function searchFiles(input?: SearchFilesInput, options?: CallOptions): Promise<SearchFilesResult>
 
 export interface ExecuteCommandInput {
   command: string

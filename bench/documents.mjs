@@ -1,6 +1,6 @@
 // How many documents are read word for word as a reference reader reads them.
 // Usage: node bench/documents.mjs FOLDER [--misses]
-// FOLDER holds public test files. Needs LibreOffice, and PyPI's pymupdf, pypdfium2 and python-pptx.
+// FOLDER holds public test files. Needs LibreOffice, and PyPI's pymupdf, pypdfium2, openpyxl, python-docx and python-pptx.
 import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { createRequire } from 'node:module'

@@ -1,6 +1,7 @@
 """Compares texts with those of reference readers. Usage: judge.py FOLDER TEXTS.json [--misses]
 
-A file agrees if it has every word that all its readers have, as often. A PDF must also have no word that none has.
+An Office file agrees if it has every word of one of its readers, as often. A PDF's two readers part words differently,
+so it must have every word that both have, and none that neither has.
 """
 
 import json
@@ -31,11 +32,12 @@ def differences(name: str, text: str, others: list[str]) -> tuple[Counter, Count
     shared, either = reduce(Counter.__and__, theirs), reduce(Counter.__or__, theirs)
     plain = FORMATTING.sub("", text.replace("<br>", " "))
     # A mark of raised text may part a word or not.
-    missing = shared - (words(plain) | words(FORMATTING.sub(" ", text.replace("<br>", " "))))
+    found = words(plain) | words(FORMATTING.sub(" ", text.replace("<br>", " ")))
     if not name.lower().endswith(".pdf"):
-        return missing, Counter(), shared.total()
+        nearest = min(theirs, key=lambda reader: (reader - found).total())
+        return nearest - found, Counter(), nearest.total()
     own = ANNOTATIONS.sub("", PDF_ADDITIONS.sub("", text))
-    return missing, (words(own.replace("^", "").replace("_", "")) & words(own)) - either, shared.total()
+    return shared - found, (words(own.replace("^", "").replace("_", "")) & words(own)) - either, shared.total()
 
 
 def main(folder: str, results: str, *flags: str) -> None:

@@ -43,6 +43,21 @@ def python_pptx(path: str) -> str:
     return "\n".join(text for slide in pptx.Presentation(path).slides for text in texts(slide.shapes))
 
 
+def python_docx(path: str) -> str:
+    import docx
+
+    document = docx.Document(path)
+    return "\n".join(paragraph.text for paragraph in document.element.body.xpath(".//w:p"))
+
+
+def openpyxl_values(path: str) -> str:
+    """LibreOffice calculates a sheet again, where this gives the values that are stored."""
+    import openpyxl
+
+    rows = (row for sheet in openpyxl.load_workbook(path, data_only=True).worksheets for row in sheet.values)
+    return " ".join(f"{it:.15g}" if isinstance(it, float) else str(it) for row in rows for it in row if it is not None)
+
+
 def convert(paths: list[str], target: str, output: str) -> None:
     with tempfile.TemporaryDirectory() as home:
         command = ["soffice", "--headless", "--convert-to", target, "--outdir", output, *paths]
@@ -60,6 +75,15 @@ def converted(path: str, output: str) -> str:
     return "\n".join(" ".join(row) for sheet in sheets for row in csv.reader(open(sheet, encoding="utf-8")))
 
 
+READERS = {
+    "pdf": [mupdf, pdfium],
+    "pptx": [python_pptx],
+    "docx": [python_docx],
+    "xlsx": [openpyxl_values],
+    "xlsm": [openpyxl_values],
+}
+
+
 def references(folder: str, names: list[str]) -> dict[str, list[str]]:
     """For each name, the text of every reader that can open it."""
     output = os.path.join(folder, ".references")
@@ -72,9 +96,10 @@ def references(folder: str, names: list[str]) -> dict[str, list[str]]:
         for start in range(0, len(paths), 50):
             convert(paths[start : start + 50], target, output)
     for name in new:
-        readers = {"pdf": [mupdf, pdfium], "pptx": [python_pptx]}.get(name.rsplit(".", 1)[1].lower())
+        kind = name.rsplit(".", 1)[1].lower()
+        libre_office = [lambda path: converted(path, output)] if kind in CONVERSIONS else []
         known[name] = []
-        for read in readers or [lambda path: converted(path, output)]:
+        for read in libre_office + READERS.get(kind, []):
             try:
                 known[name].append(read(os.path.join(folder, name)))
             except Exception:

@@ -1,7 +1,6 @@
 //! Collects the glyphs that a page draws, each with its characters and its place.
 
 use std::char::REPLACEMENT_CHARACTER;
-use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,6 +17,7 @@ use hayro::kurbo::{Affine, BezPath, Point, Rect, Shape, Vec2};
 use unicode_normalization::UnicodeNormalization;
 
 use super::annotations::decode;
+use super::overprints::without_overprints;
 use crate::symbol_fonts::{SymbolFont, is_private_code};
 
 pub const PICTURE: &str = "[picture]";
@@ -26,8 +26,6 @@ const UNITS: f64 = 1000.0;
 /// In points. A smaller picture is a bullet or a rule.
 const MIN_PICTURE_SIDE: f64 = 24.0;
 const MIN_SCAN_PIXELS: u64 = 200_000;
-/// In ems. A glyph that is drawn again this near makes the first one bold, or is its shadow.
-const OVERPRINT_DISTANCE: f64 = 0.1;
 
 #[derive(Clone)]
 pub struct Glyph {
@@ -117,28 +115,6 @@ impl PageContent {
         let is_damaged = outcome.is_err() || is_unreadable || lacks_font.load(Ordering::Relaxed);
         Self { glyphs: without_overprints(collector.content.glyphs), is_damaged, ..collector.content }
     }
-}
-
-fn without_overprints(glyphs: Vec<Glyph>) -> Vec<Glyph> {
-    const CELL_POINTS: f64 = 8.0;
-    let cell = |at: Point| ((at.x / CELL_POINTS).floor() as i32, (at.y / CELL_POINTS).floor() as i32);
-    let (mut kept, mut grid) = (Vec::<Glyph>::new(), HashMap::<_, Vec<usize>>::new());
-    for glyph in glyphs {
-        let reach = (glyph.size * OVERPRINT_DISTANCE).min(CELL_POINTS);
-        let ((left, low), (right, high)) = (cell(glyph.origin - (reach, reach)), cell(glyph.origin + (reach, reach)));
-        let repeats = |earlier: &Glyph| {
-            let distance = earlier.origin.distance(glyph.origin);
-            // In a font with no widths, all the letters of one string are in one place.
-            let is_neighbour = earlier.string == glyph.string && distance >= glyph.advance / 2.0;
-            earlier.text == glyph.text && distance < reach && (earlier.size - glyph.size).abs() < reach && !is_neighbour
-        };
-        let near = (left..=right).flat_map(|x| (low..=high).map(move |y| (x, y))).filter_map(|at| grid.get(&at));
-        if !near.flat_map(|indexes| indexes.iter().rev().take(64)).any(|index| repeats(&kept[*index])) {
-            grid.entry(cell(glyph.origin)).or_default().push(kept.len());
-            kept.push(glyph);
-        }
-    }
-    kept
 }
 
 impl Collector {

@@ -10,7 +10,8 @@ use super::right_to_left::{in_reading_order, is_mostly_right_to_left, is_right_t
 const COLUMN_WIDTH: f64 = 5.0;
 const MAX_COLUMN: usize = 300;
 /// In ems: the gaps that part words and cells, and the widest even spacing that is still a word's.
-const WORD_GAP: f64 = 0.14;
+const WORD_GAP: f64 = 0.15;
+
 const CELL_GAP: f64 = 1.2;
 const MAX_LETTER_SPACING: f64 = 0.6;
 /// Accents that TeX draws by themselves over a letter, each with the character that joins one.
@@ -127,14 +128,16 @@ fn cells(glyphs: &[Glyph]) -> Vec<Cell> {
         pieces.sort_by(|one, other| one.start.total_cmp(&other.start));
     }
     let (mut cells, mut last, mut is_spaced) = (Vec::<(f64, Vec<String>)>::new(), None::<&Piece>, false);
+
+    let line_spacing = letter_spacing(&pieces);
     for string in pieces.chunk_by(|one, next| one.string == next.string) {
-        let spacing = letter_spacing(string);
+        let widest = letter_spacing(string).max(line_spacing) + string[0].size * WORD_GAP;
         for piece in string {
             if piece.is_blank() {
                 is_spaced |= !piece.text.is_empty();
                 continue;
             }
-            let joint = last.and_then(|last| joint(last, piece, spacing, std::mem::take(&mut is_spaced)));
+            let joint = last.and_then(|last| joint(last, piece, widest, std::mem::take(&mut is_spaced)));
             match joint.zip(cells.last_mut()) {
                 Some(("", (_, texts))) => texts.push(piece.text.clone()),
                 Some((joint, (_, texts))) => texts.extend([joint.to_owned(), piece.text.clone()]),
@@ -152,18 +155,18 @@ fn cells(glyphs: &[Glyph]) -> Vec<Cell> {
     cells
 }
 
-/// What stands between two glyphs of a line. `None` if they are in different cells.
-fn joint(last: &Piece, next: &Piece, spacing: f64, is_spaced: bool) -> Option<&'static str> {
+/// What stands between two glyphs of a line. `None` if they are in different cells. `widest` is the widest gap inside a word.
+fn joint(last: &Piece, next: &Piece, widest: f64, is_spaced: bool) -> Option<&'static str> {
     let (gap, em) = (next.start - last.end, last.size.max(next.size));
     let (rise, is_smaller) = (next.height - last.height, next.size < last.size * 0.85);
     let is_larger = last.size < next.size * 0.85;
     let are_digits =
         last.text.ends_with(|it: char| it.is_ascii_digit()) && next.text.starts_with(|it: char| it.is_ascii_digit());
-    match gap - spacing {
+    match () {
         _ if gap > em * CELL_GAP || next.end < last.start - em * 0.2 || gap < -em * 1.5 => None,
         // A space that the next letter is drawn over is not seen.
         _ if is_spaced && gap.abs() > em * 0.01 => Some(" "),
-        wide if wide > em * WORD_GAP => Some(" "),
+        _ if gap > widest => Some(" "),
         _ if is_smaller && rise > last.size * 0.2 => Some("^"),
         // Without these, a lowered digit or the one after a raised digit would join the number beside it.
         _ if are_digits && is_smaller && rise < -last.size * 0.1 => Some("_"),

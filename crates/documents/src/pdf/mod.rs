@@ -3,6 +3,7 @@
 mod annotations;
 mod glyphs;
 mod layout;
+mod overprints;
 mod right_to_left;
 
 use std::collections::BTreeMap;

@@ -92,6 +92,7 @@ impl Book {
                 None => return Ok(Some("[text that the file lacks]".to_owned())),
             },
             ValueKind::Text if !cell.value_span.is_empty() => whole(unescaped(&value.text).into_owned()),
+            ValueKind::Literal if !value.text.starts_with('#') => whole(value.text.replacen('T', " ", 1)),
             ValueKind::Text | ValueKind::Literal => value,
             ValueKind::Boolean => whole(if is_true(value.text.trim()) { "TRUE" } else { "FALSE" }.to_owned()),
             ValueKind::Number => whole(self.number(value.text, style)),

@@ -36,7 +36,14 @@ pub fn read(styles: &Document) -> Vec<Style> {
     };
     let fonts = list(styles, "fonts");
     let style = |node: Node| {
-        let code = number(node, "numFmtId").and_then(code).filter(|code| !code.eq_ignore_ascii_case("General"));
+        // The library does not know Japan's eras.
+        let code =
+            number(node, "numFmtId")
+                .and_then(code)
+                .map(|code| {
+                    if code.contains("gg") && code.contains('d') || code.contains("]ge") { "yyyy-mm-dd" } else { code }
+                })
+                .filter(|code| !code.eq_ignore_ascii_case("General"));
         let font = fonts.get(number(node, "fontId").unwrap_or(0_usize)).copied();
         Style {
             format: code.and_then(|code| NumberFormat::parse(code).ok()),
