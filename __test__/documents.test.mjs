@@ -22,7 +22,7 @@ const SALES = `## Sheet: Ventes
 | 1 |  | a\\|b |`
 const EDGE = `## Sheet: Edge
 |  | A | B | C |
-| 1 | 2026-03-10 00:00:00 | -1:30 | 1.01 |
+| 1 | 2026-03-10 00:00:00 | -1:30 | 1.01 [1.005] |
 Note on C1: Before tax
 
 ## Sheet: Old (hidden)`
@@ -36,7 +36,7 @@ const TEXTS = {
   'edge.xlsx': EDGE,
   'edge.ods': EDGE,
   'terms.docx': `${MARKED}\n1. Pay\n2. Ship\n- Gladly\n(1)/(2)\n\n## Headers\nDraft`,
-  'terms.odt': `${MARKED}\n- Pay\n- Ship\n- Gladly`,
+  'terms.odt': `${MARKED}\n1. Pay\n2. Ship\n- Gladly`,
   'noted.docx': 'Pay 40[^1] now\n\n## Footnotes\n[^1]: Net',
   'form.pdf': '## Page 1\nName\nField name: Zoe\n\n## Page 2\n2\n--- Page 2 is mostly a picture, and may be scanned.',
   'packed.docx.gz': REPORT,
@@ -105,20 +105,17 @@ test('a folder search counts the documents that it passes over, and takes them i
   assert.match(all, /Not searched: locked.pdf is encrypted[^]*Not searched: scan.pdf/)
 })
 
-test('they stay read-only, and plain text takes the name of one only by force', async (t) => {
+test('one that cannot be edited stays as it is, and plain text takes its name only by force', async (t) => {
   const { ok, refused, cwd, read } = await start(t, { files })
   const before = snapshot(cwd)
-  for (const name of ['scan.pdf', 'report.docx', 'new.xlsx', 'new.docx'])
+  for (const name of ['scan.pdf', 'report.docx', 'sales.xlsx', 'new.pdf'])
     assert.match(await refused('write_file', { path: name, content: 'a,b\n' }), /binary document[^]*force/)
   await refused('search_replace', { file_path: 'scan.pdf', old_string: '%%EOF', new_string: '' })
   await refused('edit_block', { blockContent: block('new.docx', null, 'text') })
-  assert.match(await refused('replace_in_files', { path: 'scan.pdf', pattern: 'obj', replacement: '' }), /read-only/)
+  assert.match(await refused('replace_in_files', { path: 'scan.pdf', pattern: 'obj', replacement: '' }), /Not covered.*scan.pdf/)
   assert.deepEqual(snapshot(cwd), before)
-  await ok('write_file', { path: 'new.xlsx', content: 'a,b\n', force: true })
-  assert.deepEqual(
-    [read('new.xlsx'), await ok('read_file', { path: 'new.xlsx' })],
-    ['a,b\n', '=== 1:1:new.xlsx ===\na,b'],
-  )
+  await ok('write_file', { path: 'new.pdf', content: 'a,b\n', force: true })
+  assert.deepEqual([read('new.pdf'), await ok('read_file', { path: 'new.pdf' })], ['a,b\n', '=== 1:1:new.pdf ===\na,b'])
 })
 
 test('a document with random bytes changed gets its text or a cause, and never ends the server', async (t) => {

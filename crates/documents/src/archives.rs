@@ -33,7 +33,8 @@ pub struct Entry<'a> {
     pub kind: EntryKind,
     /// As the archive claims.
     pub size: u64,
-    pub is_executable: bool,
+    /// As Unix has it.
+    pub mode: Option<u32>,
     pub modified: Option<SystemTime>,
     /// How much had to be unpacked to get past it.
     passed: u64,
@@ -73,7 +74,7 @@ pub fn each_entry<Stop>(
             return each_in_tar(unpacked, visit);
         }
         let (name, kind, content) = (String::new(), EntryKind::File, Ok(&mut unpacked as &mut dyn Read));
-        Ok(visit(Entry { name, kind, size: 0, is_executable: false, modified: None, passed: 0, content }).break_value())
+        Ok(visit(Entry { name, kind, size: 0, mode: None, modified: None, passed: 0, content }).break_value())
     } else if is_tar(&head) {
         each_in_tar(BufReader::new(input), visit)
     } else if head.starts_with(b"PK") {
@@ -90,6 +91,8 @@ fn each_in_tar<Stop>(
     let mut archive = tar::Archive::new(input);
     for entry in archive.entries()? {
         let mut entry = entry?;
+        let is_sparse =
+            entry.pax_extensions()?.into_iter().flatten().flatten().any(|it| it.key_bytes().starts_with(b"GNU.sparse"));
         let target = || String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
         let kind = match entry.header().entry_type() {
             kind if kind.is_pax_global_extensions() => continue,
@@ -104,10 +107,14 @@ fn each_in_tar<Stop>(
             name: String::from_utf8_lossy(&entry.path_bytes()).into_owned(),
             kind,
             size: entry.size(),
-            is_executable: entry.header().mode().is_ok_and(|mode| mode & 0o100 != 0),
+            mode: entry.header().mode().ok(),
             modified: seconds.and_then(|seconds| SystemTime::UNIX_EPOCH.checked_add(seconds)),
             passed: entry.raw_file_position() + entry.size(),
-            content: Ok(&mut entry),
+            content: if is_sparse {
+                Err(Failure::Refused("it has a sparse file in a form that only tar unpacks".into()))
+            } else {
+                Ok(&mut entry)
+            },
         };
         if let ControlFlow::Break(stop) = visit(found) {
             return Ok(Some(stop));
@@ -135,8 +142,8 @@ fn each_in_zip<Stop>(
         // Some of Windows' tools write backslashes.
         let name = raw.name()?.replace('\\', "/");
         let (size, is_link, is_encrypted) = (raw.size(), raw.is_symlink(), raw.encrypted());
-        let (is_executable, modified) =
-            (raw.unix_mode().is_some_and(|mode| mode & 0o100 != 0), raw.last_modified().and_then(zip_time));
+        let (mode, modified) =
+            (raw.unix_mode().filter(|mode| mode & 0o777 != 0), raw.last_modified().and_then(zip_time));
         drop(raw);
         let mut opened = archive.by_index(index);
         let mut content = match &mut opened {
@@ -149,8 +156,7 @@ fn each_in_zip<Stop>(
             Ok(target) if is_link => EntryKind::Link(String::from_utf8_lossy(&unpack(target)?).into_owned()),
             _ => EntryKind::File,
         };
-        if let ControlFlow::Break(stop) = visit(Entry { name, kind, size, is_executable, modified, passed: 0, content })
-        {
+        if let ControlFlow::Break(stop) = visit(Entry { name, kind, size, mode, modified, passed: 0, content }) {
             return Ok(Some(stop));
         }
     }
@@ -160,17 +166,22 @@ fn each_in_zip<Stop>(
 /// The bytes of the file that a listing shows as `wanted`. `None` if there is none.
 pub fn member(input: impl Read + Seek, wanted: &str) -> Result<Option<Vec<u8>>, Failure> {
     let plain = |name: &str| name.trim_start_matches("./").trim_matches('/').nfc().collect::<String>();
-    let (wanted, refuse) = (plain(wanted), |why: String| ControlFlow::Break(Err(Failure::Refused(why))));
-    let found = each_entry(input, |entry| match entry.kind {
-        _ if plain(&entry.name) != wanted && entry.passed > MAX_PASSED_BYTES => {
-            refuse(format!("{wanted} is not in its first {}", size(MAX_PASSED_BYTES)))
+    let (wanted, mut found) = (plain(wanted), None);
+    let refuse = |why: String| Err(Failure::Refused(why));
+    // A tar that was added to has a name twice, and the later counts.
+    let stop = each_entry(input, |entry| {
+        if plain(&entry.name) == wanted {
+            found = Some(match entry.kind {
+                EntryKind::File => entry.content.and_then(unpack),
+                EntryKind::Link(target) | EntryKind::HardLink(target) => {
+                    refuse(format!("{wanted} is a link to {target}"))
+                }
+                EntryKind::Folder | EntryKind::Special => refuse(format!("{wanted} is not a file")),
+            });
         }
-        _ if plain(&entry.name) != wanted => ControlFlow::Continue(()),
-        EntryKind::File => ControlFlow::Break(entry.content.and_then(unpack)),
-        EntryKind::Link(target) | EntryKind::HardLink(target) => refuse(format!("{wanted} is a link to {target}")),
-        EntryKind::Folder | EntryKind::Special => refuse(format!("{wanted} is not a file")),
+        if entry.passed > MAX_PASSED_BYTES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
-    found?.transpose()
+    found.or(stop?.map(|()| refuse(format!("{wanted} is not in its first {}", size(MAX_PASSED_BYTES))))).transpose()
 }
 
 pub(crate) fn list(bytes: &[u8]) -> Result<Extracted, Failure> {

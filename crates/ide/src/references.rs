@@ -43,7 +43,13 @@ impl Subject<'_> {
     fn uses_in(&self, analyzer: &Analyzer, id: FileId, word: &str) -> Vec<Occurrence> {
         let file = analyzer.file(id);
         let Self::Symbol(entity) = self else {
-            let is_used = |span: &Span| is_code(file.language, &file.outline, &file.text, span.start);
+            // Terraform writes a definition's name as a string.
+            let is_defined = |span: &Span| {
+                file.outline.literals.contains(span.start)
+                    && file.outline.around(span.start).any(|it| it.name_span == *span)
+            };
+            let is_used =
+                |span: &Span| is_code(file.language, &file.outline, &file.text, span.start) || is_defined(span);
             // An alias is a bare name, and its own import is already listed under the first name.
             let is_alias_use =
                 |span: &Span| !file.outline.imports.contains(span.start) && !file.text[..span.start].ends_with('.');
@@ -74,8 +80,11 @@ pub fn each_use(
     mut visit: impl FnMut(FileId, Vec<Occurrence>) -> bool,
 ) -> usize {
     let entity = if let Subject::Symbol(entity) = subject { Some(entity) } else { None };
-    let respelled: Vec<_> =
-        entity.iter().flat_map(|entity| analyzer.respellings(entity)).map(|other| other.word).collect();
+    let is_caseless = |language: Language| language.names.ignores_case;
+    let respelled: Vec<_> = match subject {
+        Subject::Symbol(entity) => analyzer.respellings(entity).into_iter().map(|other| other.word).collect(),
+        Subject::Spelling(name) => analyzer.other_cases(name).into_iter().flatten().collect(),
+    };
     let words = std::iter::once(subject.name().to_owned()).chain(respelled.iter().cloned());
     let mut pending: VecDeque<_> = words.map(|word| PendingSearch { word, only_in: None }).collect();
     let mut done = HashSet::new();
@@ -108,7 +117,7 @@ pub fn each_use(
         let is_wanted = |language: Language| match entity {
             Some(entity) if respelled.contains(&word) => analyzer.may_respell(entity, language),
             Some(entity) => language.family == analyzer.family(entity.file),
-            None => true,
+            None => !respelled.contains(&word) || is_caseless(language),
         };
         let wanted: Vec<_> = containing
             .iter()

@@ -1,16 +1,19 @@
 //! What surrounds a definition: its callers, what it calls, its overrides, and the tests that reach it.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeSet, HashSet, VecDeque};
 
+use base::parallel;
 use base::text::Span;
+use base::text::words::Needle;
 use index::search::ranking::{is_bundled, is_test};
 use semantics::analyzer::Analyzer;
 use semantics::entity::Entity;
 use semantics::files::File;
 use semantics::occurrences::Verdict;
 use semantics::value::{Def, FileId, defs_of};
+use store::fs::paths::Resolved;
 use syntax::names::model::{Expr, Role, ScopeKind, Traits};
-use syntax::outline::Symbol;
+use syntax::outline::{Kind, Symbol};
 use syntax::references::is_call;
 
 use crate::references::{Subject, each_use};
@@ -19,6 +22,8 @@ use crate::select::declared_at;
 /// How many calls away a test may be.
 const MAX_DEPTH: usize = 3;
 const MAX_FOLLOWED_CALLERS: usize = 30;
+const MAX_FOLLOWED_FILES: usize = 24;
+
 const ENOUGH_TESTS: usize = 12;
 const ENOUGH_USES: usize = 200;
 
@@ -36,11 +41,15 @@ pub struct Caller {
     /// Its further uses in the same definition.
     pub more_offsets: Vec<usize>,
     enclosing: Option<Span>,
+    /// One of its uses there is a call.
+    calls: bool,
 }
 
 #[derive(Default)]
 pub struct Related {
     pub callers: Vec<Caller>,
+    /// Of a function: where it is named and not called.
+    pub uses: Vec<Caller>,
     pub callees: Vec<Def>,
     /// Overrides, implementations or subtypes.
     pub overrides: Vec<Def>,
@@ -62,20 +71,45 @@ fn is_called(file: &File, name: &Span) -> bool {
     file.names.constructs.call_at(name.end).is_some() || is_call(file.language, &file.text, name)
 }
 
-/// The symbol whose name stands at `name` in a file.
-fn entity_named_at(analyzer: &Analyzer, file: FileId, name: &Span) -> Option<Entity> {
-    Some(analyzer.without_lookalikes(analyzer.with_shorthands(analyzer.entity(declared_at(analyzer, file, name)?))))
+/// A symbol, and the one of its declarations that is meant.
+struct Target {
+    entity: Entity,
+    main: Def,
+}
+
+impl Target {
+    fn named_at(analyzer: &Analyzer, file: FileId, name: &Span) -> Option<Self> {
+        let main = declared_at(analyzer, file, name)?;
+        Some(Self { entity: analyzer.without_lookalikes(analyzer.with_shorthands(analyzer.entity(main))), main })
+    }
+
+    /// Whether a use leads only to other classes' overrides of what the target overrides, and so never to the target.
+    fn is_of_sibling(&self, analyzer: &Analyzer, file: FileId, offset: usize) -> bool {
+        let is_sibling = |def: Def| {
+            let (above, above_it) = (analyzer.overridden(self.main), analyzer.overridden(def));
+            def != self.main
+                && !above.contains(&def)
+                && !above_it.contains(&self.main)
+                && analyzer.owner_of(def) != analyzer.owner_of(self.main)
+                && above.iter().any(|shared| above_it.contains(shared))
+        };
+        self.entity.declarations.len() > 2
+            && analyzer.names(file).use_at(offset).is_some_and(|used| {
+                let defs: Vec<_> = defs_of(&analyzer.meaning(file, used.value)).collect();
+                !defs.is_empty() && defs.into_iter().all(is_sibling)
+            })
+    }
 }
 
 /// One for each definition that uses the symbol, and whether some files were left unread. A constructor is called
 /// by its type's name.
-fn callers_of(analyzer: &Analyzer, entity: &Entity) -> (Vec<Caller>, bool) {
-    let (mut callers, mut is_partial) = users(analyzer, entity, false);
+fn callers_of(analyzer: &Analyzer, target: &Target, admits: &dyn Fn(&Resolved) -> bool) -> (Vec<Caller>, bool) {
+    let (entity, (mut callers, mut is_partial)) = (&target.entity, users(analyzer, target, admits, false));
     let constructor = entity.declarations.iter().find(|&&def| analyzer.declaration(def).is(Traits::CONSTRUCTOR));
     if let Some(owner) =
         constructor.and_then(|&def| analyzer.owner_of(def)).filter(|it| !entity.declarations.contains(it))
     {
-        let (makers, is_cut) = users(analyzer, &analyzer.entity(owner), true);
+        let (makers, is_cut) = users(analyzer, &Target { entity: analyzer.entity(owner), main: owner }, admits, true);
         callers.extend(makers);
         is_partial |= is_cut;
     }
@@ -83,21 +117,31 @@ fn callers_of(analyzer: &Analyzer, entity: &Entity) -> (Vec<Caller>, bool) {
     (callers, is_partial)
 }
 
-fn users(analyzer: &Analyzer, entity: &Entity, only_calls: bool) -> (Vec<Caller>, bool) {
+fn users(
+    analyzer: &Analyzer,
+    target: &Target,
+    admits: &dyn Fn(&Resolved) -> bool,
+    only_calls: bool,
+) -> (Vec<Caller>, bool) {
+    let entity = &target.entity;
     let mut callers: Vec<Caller> = vec![];
     let unparsed = each_use(
         analyzer,
         Subject::Symbol(entity),
-        |path| !is_bundled(path.shown()) || is_bundled(analyzer.file(entity.file).path.shown()),
+        |path| (!is_bundled(path.shown()) || is_bundled(analyzer.file(entity.file).path.shown())) && admits(path),
         |id, found| {
             let file = analyzer.file(id);
             let outline = &file.outline;
             for it in
                 found.iter().filter(|it| it.verdict() != Verdict::Other && !outline.imports.contains(it.span.start))
             {
-                if file.names.use_at(it.span.start).is_some_and(|it| matches!(file.names[it.value], Expr::Declared(_)))
-                    || only_calls && !is_called(file, &it.span)
-                {
+                let is_definition = file
+                    .names
+                    .use_at(it.span.start)
+                    .is_some_and(|it| matches!(file.names[it.value], Expr::Declared(_)))
+                    || outline.around(it.span.start).any(|symbol| symbol.name_span.end == it.span.end);
+                let calls = is_called(file, &it.span);
+                if is_definition || only_calls && !calls || target.is_of_sibling(analyzer, id, it.span.start) {
                     continue;
                 }
                 let symbol = outline
@@ -116,6 +160,7 @@ fn users(analyzer: &Analyzer, entity: &Entity, only_calls: bool) -> (Vec<Caller>
                     |known: &&mut Caller| known.file == id && known.name == name && known.is_by_name == is_by_name;
                 if let Some(known) = callers.iter_mut().find(is_same) {
                     known.more_offsets.push(it.span.start);
+                    known.calls |= calls;
                 } else if !is_itself {
                     callers.push(Caller {
                         file: id,
@@ -126,6 +171,7 @@ fn users(analyzer: &Analyzer, entity: &Entity, only_calls: bool) -> (Vec<Caller>
                         through: None,
                         more_offsets: vec![],
                         enclosing,
+                        calls,
                     });
                 }
             }
@@ -159,11 +205,34 @@ fn callees_in(analyzer: &Analyzer, file: FileId, body: &Span) -> Vec<Def> {
     found
 }
 
+/// The files with `name` that are worth resolving on the way to a test: tests, and with `goes_on` those where it stands
+/// in a function whose own name is in a test. Words and outlines tell that at a fraction of the cost.
+fn toward_tests(analyzer: &Analyzer, name: &str, goes_on: bool) -> HashSet<Resolved> {
+    // Rust keeps tests beside the code.
+    let has_tests = |path: &Resolved| is_test(path.shown()) || path.shown().ends_with(".rs");
+    let is_in_tests = |name: &str| analyzer.files_containing(name).iter().any(|hit| has_tests(&hit.path));
+
+    let (holders, needle, search) = (analyzer.files_containing(name), Needle::for_name(name), analyzer.search);
+    let (tests, others): (Vec<_>, Vec<_>) = holders.iter().map(|hit| &hit.path).partition(|path| has_tests(path));
+    let others = &others[..if goes_on { others.len().min(MAX_FOLLOWED_FILES) } else { 0 }];
+    let users = parallel::map(others, |path| {
+        let Some(source) = search.source(path, Some(&needle)) else { return BTreeSet::new() };
+        let around = needle.hits(source.text.as_bytes()).flat_map(|hit| source.outline.around(hit.start));
+        around
+            .filter(|symbol| symbol.name != name && symbol.kind != Kind::Module)
+            .map(|symbol| symbol.name.clone())
+            .collect()
+    });
+    let onward =
+        others.iter().zip(users).filter(|(_, names)| names.iter().any(|name| is_in_tests(name))).map(|(path, _)| *path);
+    tests.into_iter().chain(onward).cloned().collect()
+}
+
 /// `overloads` are all the definitions of its name there. `None` in a language whose scopes are not read.
 pub fn related(analyzer: &Analyzer, file: FileId, symbol: &Symbol, overloads: &[Span]) -> Option<Related> {
-    let main = declared_at(analyzer, file, &symbol.name_span)?;
-    let entity = entity_named_at(analyzer, file, &symbol.name_span)?;
-    let (all, is_partial) = callers_of(analyzer, &entity);
+    let target = Target::named_at(analyzer, file, &symbol.name_span)?;
+    let (Target { entity, main }, (all, is_partial)) = (&target, callers_of(analyzer, &target, &|_| true));
+    let main = *main;
     let (mut tests, callers): (Vec<_>, Vec<_>) = all.into_iter().partition(|caller| caller.is_test);
     let mut overrides: Vec<_> = entity
         .declarations
@@ -186,11 +255,18 @@ pub fn related(analyzer: &Analyzer, file: FileId, symbol: &Symbol, overloads: &[
         if tests.len() >= ENOUGH_TESTS || seen.len() >= MAX_FOLLOWED_CALLERS || analyzer.deadline.is_over() {
             break;
         }
-        let Some(caller) = seen.insert((file, span.start)).then(|| entity_named_at(analyzer, file, &span)).flatten()
-        else {
+        if !seen.insert((file, span.start)) {
+            continue;
+        }
+        // A constructor is called by its type's name.
+        let is_constructor =
+            declared_at(analyzer, file, &span).is_some_and(|def| analyzer.declaration(def).is(Traits::CONSTRUCTOR));
+        let words = name.rsplit('.').take(1 + usize::from(is_constructor));
+        let paths: HashSet<_> = words.flat_map(|word| toward_tests(analyzer, word, depth < MAX_DEPTH)).collect();
+        let Some(caller) = (!paths.is_empty()).then(|| Target::named_at(analyzer, file, &span)).flatten() else {
             continue;
         };
-        let further = callers_of(analyzer, &caller).0;
+        let further = callers_of(analyzer, &caller, &|path| paths.contains(path)).0;
         waiting.extend(if depth < MAX_DEPTH { onward(&further, depth + 1) } else { vec![] });
         for test in further.into_iter().filter(|it| it.is_test && !it.is_by_name) {
             if !tests.iter().any(|known| known.file == test.file && known.name == test.name) {
@@ -199,5 +275,6 @@ pub fn related(analyzer: &Analyzer, file: FileId, symbol: &Symbol, overloads: &[
         }
     }
     tests.sort_by_key(|test| test.is_by_name);
-    Some(Related { callers, callees, overrides, tests, is_partial })
+    let (callers, uses) = callers.into_iter().partition(|it| it.calls || !symbol.kind.is_callable());
+    Some(Related { callers, uses, callees, overrides, tests, is_partial })
 }

@@ -88,11 +88,13 @@ fn in_documents(
             }
             read => read?,
         };
-        let count = |text: &str| pattern.regex.find_iter(text).count();
+        let count = |text: &str| {
+            pattern.regex.find_iter(text).filter(|it| text[it.range()].contains(char::is_alphanumeric)).count()
+        };
         let all = parser.extract(path.shown(), &document.bytes, &Selection::default()).map_or(0, |it| count(&it.text));
         if all > count(&document.text) {
             search.remark(format!(
-                "Not covered in {path}: matches in a diagram, a chart, a link's address or a list's number."
+                "Not covered in {path}: matches outside its paragraphs, as in a diagram or a link's address."
             ));
         }
         in_file(search, path, document, pattern, template).map(Some)
@@ -112,7 +114,7 @@ fn in_file(
 ) -> Result<(usize, Rewrite)> {
     let lines = Lines::new(&document.text);
     let searched = document.text.replace(lines.terminator(), "\n");
-    let (mut count, mut added, mut splices) = (0, 0, Vec::<Splice>::new());
+    let (mut matches, mut added, mut splices) = (vec![], 0, Vec::<Splice>::new());
     for captures in pattern.regex.captures_iter(&searched) {
         // As in a search, an empty match after the final newline is on no line.
         let span = captures.get_match().map(|found| found.range());
@@ -125,14 +127,15 @@ fn in_file(
             continue;
         }
         let replacement = template.expand(&searched, &captures);
-        (count, added) = (count + 1, added + replacement.len() as u64);
+        added += replacement.len() as u64;
         if added > MAX_EDITED_BYTES {
             fail!(TooLarge, "The replacements in {path} come to more than {}.", size(MAX_EDITED_BYTES));
         }
-        splices.extend(rewrite(&lines, span, &replacement));
+        splices.extend(rewrite(&lines, span.clone(), &replacement));
+        matches.push(span);
     }
-    let after = office_text::apply(path, &document, splices, search.index.parser(search.deadline))?;
-    Ok((count, Rewrite::new(path, Some(document), after)))
+    let after = office_text::apply(path, &document, splices, &matches, search.index.parser(search.deadline))?;
+    Ok((matches.len(), Rewrite::new(path, Some(document), after)))
 }
 
 pub fn by_syntax(search: &Search, pattern: &str, template: &str) -> Result<Replacement> {

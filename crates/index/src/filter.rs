@@ -1,4 +1,5 @@
-//! A Bloom filter of one file's words, and of its runs of four bytes in any case. It can say "not here" for certain.
+//! A Bloom filter of one file's words, its runs of four bytes and its rare runs of three, in any case.
+//! It can say "not here" for certain.
 
 use std::borrow::Cow;
 use std::ops::ControlFlow;
@@ -11,6 +12,8 @@ use store::fs::read::MAX_PARSED_BYTES;
 use store::fs::stamps::ChangeStamp;
 use syntax::language::Language;
 use xxhash_rust::xxh3::xxh3_64;
+
+use super::triples;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 /// In slots of 64 bits.
@@ -28,7 +31,6 @@ const LONG_WORD_BYTES: usize = 8;
 /// Bits that must be set. Each is a hash, of which a filter takes as many low bits as its size needs.
 pub type Bits = Required<u32>;
 
-/// Three bytes would rule out too little: most large files hold nearly every common three.
 fn run_bit(run: &[u8; 4]) -> u32 {
     // The mask folds case, and some punctuation with it.
     (u64::from(u32::from_le_bytes(*run) | 0x2020_2020).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as u32
@@ -53,7 +55,11 @@ fn word_bits(word: &[u8]) -> impl Iterator<Item = u32> {
 pub fn bits_for_text(text: &[u8]) -> Bits {
     let text = with_ascii_look_alikes(text);
     let step = text.len().div_ceil(MAX_RUNS_ASKED).max(1);
-    Required::All(text.array_windows().step_by(step).map(|run| Required::Part(run_bit(run))).collect())
+    let mut bits: Vec<_> = text.array_windows().step_by(step).map(|run| Required::Part(run_bit(run))).collect();
+    if text.len() < LONG_WORD_BYTES {
+        triples::each_bit(&text, |bit| bits.push(Required::Part(bit)));
+    }
+    Required::All(bits)
 }
 
 pub fn bits_for_needle(needle: &Needle) -> Bits {
@@ -108,6 +114,7 @@ fn add(slots: &mut [u64], text: &[u8]) {
     each_word(text, |word| word_bits(word).for_each(&mut set));
     let folded = if text.is_ascii() { Cow::Borrowed(text) } else { with_ascii_look_alikes(text) };
     folded.array_windows().for_each(|run| set(run_bit(run)));
+    triples::each_bit(&folded, set);
 }
 
 /// The bytes of a file that reads as binary, if it is named as source and is text but for its NULs.

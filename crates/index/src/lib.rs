@@ -19,5 +19,6 @@ pub mod store;
 mod stored;
 pub mod survey;
 pub mod tree;
+mod triples;
 mod upkeep;
 pub mod watcher;

@@ -1,5 +1,6 @@
 //! The index of one folder, as a query sees it.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -10,12 +11,23 @@ use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
 use store::fs::stamps::{self, ChangeStamp};
 use store::fs::walk::rules::Folder;
 
+use syntax::language::Language;
+
 use super::filter::Bits;
 use super::listing::{ListedFolder, Listing, Segments};
 use super::survey::{Candidates, Verdicts, Wanted};
 
 /// A folder that changes while it is surveyed is read again this many times, before the query gives up and walks.
 const MAX_SURVEYS: usize = 3;
+
+const MAX_UNFILTERED: usize = 2000;
+
+pub struct Holder {
+    pub path: PathBuf,
+    /// 0 if it is not known.
+    pub length: u64,
+    pub may_hold: u32,
+}
 
 pub struct Tree {
     /// With the rules that the latest query of it found.
@@ -81,6 +93,32 @@ impl Tree {
             }
         }
         None
+    }
+
+    /// The files under `top` in a language that passes, each with its length and a bit for each of `sought` that it
+    /// may hold. `None` if too many have no filter to tell.
+    pub fn holders(&self, top: &Folder, languages: fn(Language) -> bool, sought: &[Bits]) -> Option<Vec<Holder>> {
+        // No filter has one of none, so these are the files without a current filter.
+        let unfiltered = self
+            .candidates(top, Wanted { languages: Some(languages), names: &|_| true, bits: &Bits::Any(vec![]) })?
+            .files;
+        let (unfiltered, guard): (HashSet<_>, _) = (unfiltered.into_iter().collect(), self.listing.read());
+        let listing = guard.as_ref().filter(|_| unfiltered.len() <= MAX_UNFILTERED)?;
+        let verdicts: Vec<_> =
+            sought.iter().map(|bits| Verdicts::new(listing.segments.iter().map(Option::as_deref), bits)).collect();
+        let mut holders = vec![];
+        for (folder, listed) in listing.under(&top.path) {
+            for file in listed.files.iter().filter(|file| file.language.is_some_and(languages)) {
+                let path = folder.join(&*file.name);
+                let is_current = unfiltered.is_empty() || !unfiltered.contains(&path);
+                let may_hold = verdicts
+                    .iter()
+                    .rev()
+                    .fold(0, |all, it| all << 1 | u32::from(it.on(file, |_| is_current) != Some(false)));
+                holders.push(Holder { path, length: file.filter.map_or(0, |filed| filed.stamp.length), may_hold });
+            }
+        }
+        Some(holders)
     }
 
     /// Drops the filters of the files under `top` that have changed unheard. Returns whether there were any.

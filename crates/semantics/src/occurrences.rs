@@ -76,7 +76,7 @@ impl Analyzer<'_> {
     }
 
     /// The name as the workspace writes it with other capitals.
-    fn other_cases(&self, name: &str) -> Option<BTreeSet<String>> {
+    pub fn other_cases(&self, name: &str) -> Option<BTreeSet<String>> {
         let (pattern, search) = (Pattern::text(name, true).ok()?, self.search);
         let filter =
             FileFilter { languages: Some(|it| it.names.ignores_case), needles: &[], ascii_suffices: name.is_ascii() };

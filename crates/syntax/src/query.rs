@@ -4,7 +4,7 @@ use base::error::{Result, fail};
 use base::text::words::Needle;
 use regex::Regex;
 
-use super::outline::{Outline, Symbol};
+use super::outline::{Kind, Outline, Symbol};
 
 const MAX_QUERY_BYTES: usize = 1000;
 const SIGILS: [char; 6] = ['.', '#', '$', '@', '%', '-'];
@@ -66,6 +66,25 @@ impl Query {
         self.dotted.rsplit('.').next().unwrap_or("")
     }
 
+    /// All before the bare name.
+    pub fn qualifier(&self) -> &str {
+        self.dotted.rsplit_once('.').map_or("", |(qualifier, _)| qualifier)
+    }
+
+    /// In C and C++, a plain enum's members are named without it.
+    fn fits_without_enum(&self, outline: &Outline, symbol: &Symbol) -> bool {
+        let own_enum = symbol
+            .parent
+            .map(|index| &outline.symbols[index])
+            .filter(|it| it.kind == Kind::Enum && symbol.name == self.bare_name());
+        own_enum.and_then(|it| it.parent).is_some_and(|outer| {
+            let is_taken = outline.symbols.iter().any(|it| it.parent == Some(outer) && it.name == symbol.name);
+            !is_taken
+                && format!(".{}", outline.qualified_name(&outline.symbols[outer]))
+                    .ends_with(&format!(".{}", self.qualifier()))
+        })
+    }
+
     pub fn fit(&self, outline: &Outline, symbol: &Symbol) -> Option<Fit> {
         if symbol.name == self.written {
             return Some(Fit::Exact);
@@ -96,7 +115,7 @@ impl Query {
             Some(wildcard) => wildcard.is_match(&qualified[start..]),
             None => self.dotted.strip_prefix(&owners[start..]) == Some(without_sigil),
         };
-        starts().any(is_loose).then_some(Fit::Loose)
+        (starts().any(is_loose) || self.fits_without_enum(outline, symbol)).then_some(Fit::Loose)
     }
 
     /// The indexes of the symbols that it names.

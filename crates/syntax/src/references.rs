@@ -44,6 +44,11 @@ pub fn is_code(language: Language, outline: &Outline, text: &str, offset: usize)
         || language == Language::Kotlin && text[..offset].ends_with('$') && outline.literals.contains(offset)
 }
 
+/// Whether the mention at `span` can be of the name that `qualifier` comes before, as `var` does in `var.size`.
+pub fn fits_qualifier(language: Language, outline: &Outline, text: &str, span: &Span, qualifier: &str) -> bool {
+    qualifier.is_empty() || (language.fits_qualifier)(text, outline, span, qualifier)
+}
+
 pub fn usage(language: Language, outline: &Outline, text: &str, span: &Span) -> Usage {
     if outline.imports.contains(span.start) {
         Usage::Import

@@ -114,6 +114,8 @@ pub struct Spec {
     /// The top-level parts that hold a hit, which can be parsed without the rest.
     pub(super) sections: Option<Sections>,
     pub(super) is_call: fn(&CallSite) -> bool,
+    /// Whether a mention can be of the name with this qualifier, where the language always writes one.
+    pub(super) fits_qualifier: fn(&str, &Outline, &Span, &str) -> bool,
     /// Whether a literal's leading spaces are content, so that it must not be indented differently.
     pub(super) is_verbatim: fn(&str, &Span) -> bool,
     /// Verbatim lines that the outline has as no literal.
@@ -145,6 +147,7 @@ impl Spec {
             never_defines: |_| false,
             sections: None,
             is_call: |site| site.is_usual_call,
+            fits_qualifier: |_, _, _, _| true,
             is_verbatim: |_, _| true,
             other_verbatim: |_, _| vec![],
             hidden_error: |_, _| None,

@@ -200,9 +200,9 @@ impl<'a> Change<'a> {
                 self.check_fresh(path, lines, Target { first: line, last: Some(line) })?;
             }
             let replaced = replace(lines, path.shown(), request, self.strings_in(path, lines.text()));
-            let (edit, _) = replaced.map_err(|error| self.with_advice(error, path, request.old))?;
+            let (edit, matches) = replaced.map_err(|error| self.with_advice(error, path, request.old))?;
             remarks.extend(edit.remarks);
-            let after = office_text::apply(path, &before, edit.splices, self.call.parser())?;
+            let after = office_text::apply(path, &before, edit.splices, &matches, self.call.parser())?;
             Ok(vec![Rewrite::new(path, Some(before), after)].into())
         })
     }

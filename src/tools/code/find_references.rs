@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use store::fs::scope::SearchScope;
 use syntax::language::Language;
 use syntax::query::Query;
-use syntax::references::Usage;
+use syntax::references::{Usage, fits_qualifier};
 
 use super::reference_rows::{Reference, Rows};
 use crate::reply::Reply;
@@ -129,8 +129,8 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     });
     let Findings { mut remarks, unparsed, broken } = match &chosen {
         Some((entity, true)) => of_symbol(&analyzer, &search.scope, entity, &mut rows),
-        Some((main, false)) => by_name(&analyzer, &search.scope, query.bare_name(), Some(main), &mut rows),
-        None => by_name(&analyzer, &search.scope, query.bare_name(), None, &mut rows),
+        Some((main, false)) => by_name(&analyzer, &search.scope, &query, Some(main), &mut rows),
+        None => by_name(&analyzer, &search.scope, &query, None, &mut rows),
     };
     let total = rows.total();
     let shown = reply.fill(rows.kept.into_iter().take(limit), Reference::row);
@@ -237,8 +237,14 @@ fn of_symbol(analyzer: &Analyzer, scope: &SearchScope, entity: &Entity, rows: &m
 }
 
 /// Every use of a name that has no definition here, or several. Those that are not `main`'s are marked.
-fn by_name(analyzer: &Analyzer, scope: &SearchScope, name: &str, main: Option<&Entity>, rows: &mut Rows) -> Findings {
-    let mut findings = Findings::default();
+fn by_name(
+    analyzer: &Analyzer,
+    scope: &SearchScope,
+    query: &Query,
+    main: Option<&Entity>,
+    rows: &mut Rows,
+) -> Findings {
+    let (name, mut findings) = (query.bare_name(), Findings::default());
     findings.unparsed = each_use(
         analyzer,
         Subject::Spelling(name),
@@ -249,7 +255,10 @@ fn by_name(analyzer: &Analyzer, scope: &SearchScope, name: &str, main: Option<&E
             let judged = LazyCell::new(|| {
                 main.filter(|_| file.names.is_read()).map(|entity| analyzer.occurrences(entity, id, &entity.name))
             });
-            for Occurrence { span, .. } in &found {
+            let fits = |it: &&Occurrence| {
+                fits_qualifier(file.language, &file.outline, &file.text, &it.span, query.qualifier())
+            };
+            for Occurrence { span, .. } in found.iter().filter(fits) {
                 rows.offer(&file.path, &lines, span.start, || {
                     let mut reference = Reference::new(&source, &lines, span);
                     if judged.iter().flatten().any(|it| it.span.end == span.end && it.verdict() != Verdict::Own) {

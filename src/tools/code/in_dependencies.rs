@@ -1,6 +1,7 @@
 //! Looks for a name that the workspace does not define in what it depends on.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::time::Duration;
 
 use ide::libraries::in_libraries;
@@ -37,10 +38,14 @@ pub fn find(call: &Call, query: &Query, limit: usize) -> Option<Definitions> {
     })
 }
 
+pub fn is_one(call: &Call, file: &Path) -> bool {
+    (is_installed(file) || !file.starts_with(call.resolver().workspace())) && package_of(file).is_some()
+}
+
 /// Names the packages of the definitions that are not the workspace's own.
 pub fn remarks(call: &Call, found: &[Definitions]) -> Vec<String> {
     let paths = found.iter().flat_map(|it| &it.best).map(|it| it.source.path.real());
-    let outside = paths.filter(|path| is_installed(path) || !path.starts_with(call.resolver().workspace()));
+    let outside = paths.filter(|path| is_one(call, path));
     outside
         .filter_map(package_of)
         .map(|package| format!("From {package}, a dependency."))

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use syntax::query::Query;
 
-use super::definitions_at::definitions_at;
+use super::definitions_at::{definition_around, definitions_at};
 use super::excerpts::{self, Excerpt};
 use super::in_dependencies;
 use super::related::{Edge, related};
@@ -82,16 +82,25 @@ pub fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     if !(1..=MAX_NAMES).contains(&input.symbols.len()) {
         fail!(InvalidArgument, "symbols needs 1 to {MAX_NAMES} names.");
     }
-    let queries = input.symbols.iter().map(|name| Query::new(name)).collect::<Result<Vec<_>>>()?;
+    let (mut queries, mut at_frames, mut bad_frames) = (vec![], vec![], vec![]);
+    for name in &input.symbols {
+        match definition_around(call, name) {
+            Some(Ok(found)) => at_frames.push(found),
+            Some(Err(error)) => bad_frames.push((name.clone(), error)),
+            None => queries.push(Query::new(name)?),
+        }
+    }
     let limit = at_least("limit", input.limit, 1, DEFAULT_LIMIT)?;
     if let Some(at) = input.at.as_deref().filter(|at| !at.is_empty()) {
         let (found, remarks) = definitions_at(call, at, &queries, limit)?;
-        return reply(call, &input, &found, vec![], remarks);
+        at_frames.extend(found);
+        return reply(call, &input, &at_frames, vec![], remarks);
     }
     let search = call.search(input.file_paths.as_deref().unwrap_or_default(), None)?;
     let only_source = search.scope.only_file().map(|file| call.source(file, NoGrammar::MatchBraces)).transpose()?;
     let mut found: Vec<_> = match &only_source {
         Some(source) => queries.iter().map(|query| Definitions::in_source(query, source.clone(), limit)).collect(),
+        None if queries.is_empty() => vec![],
         None => definitions::find(&search, &queries, limit),
     };
 
@@ -104,7 +113,7 @@ pub fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         }
     }
 
-    let (mut missing, mut misses, mut remarks) = (vec![], vec![], vec![]);
+    let ((mut missing, mut misses), mut remarks): ((Vec<_>, Vec<_>), _) = (bad_frames.into_iter().unzip(), vec![]);
     for (query, found) in queries.iter().zip(&found) {
         if found.total == 0 {
             let near = match &only_source {
@@ -120,7 +129,7 @@ pub fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         }
     }
     remarks.extend(search.remarks());
-    if missing.len() == queries.len() {
+    if missing.len() == input.symbols.len() {
         let remarks = only_source.as_ref().and_then(whole_file_caveat).into_iter().chain(remarks);
         return Err(remarks.fold(
             Error::new(Code::SymbolNotFound, misses.iter().map(Error::to_string).collect::<Vec<_>>().join("\n")),
@@ -128,7 +137,8 @@ pub fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         ));
     }
     remarks.splice(0..0, misses.into_iter().flat_map(|miss| [vec![miss.cause.to_string()], miss.remarks].concat()));
-    reply(call, &input, &found, missing, remarks)
+    at_frames.extend(found);
+    reply(call, &input, &at_frames, missing, remarks)
 }
 
 fn reply(

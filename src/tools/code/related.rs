@@ -13,8 +13,9 @@ use semantics::value::Def;
 use serde::Serialize;
 use syntax::outline::Symbol;
 
+use super::in_dependencies;
 use crate::session::call::Call;
-use crate::tools::place::context_of;
+use crate::tools::place::{context_of, is_project};
 
 const TIME: Duration = Duration::from_secs(12);
 const MAX_ROWS: usize = 12;
@@ -27,6 +28,8 @@ enum Relation {
     /// An override, an implementation or a subtype
     Override,
     Test,
+    /// It names the function without calling it there, as when it passes it on
+    Use,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -45,13 +48,20 @@ pub struct Edge {
 pub fn related(call: &Call, definition: &Definition) -> Result<(Vec<String>, Vec<Edge>)> {
     let (source, symbol) = (&definition.source, definition.symbol());
     let of = source.outline.qualified_name(symbol);
-    let context = context_of(call, &call.search(&[source.path.real().display().to_string()], None)?.scope)?;
-    let analyzer = &call.analyzer(&context, call.deadline.within(TIME));
+    let (own, workspace) = (source.path.real(), call.resolver().workspace());
+    let mut paths = vec![own.display().to_string()];
+    // A dependency's callers include the workspace's own.
+    let is_dependency = in_dependencies::is_one(call, own) && is_project(call, workspace);
+    paths.extend(is_dependency.then(|| workspace.display().to_string()));
+    let context = context_of(call, &call.search(&paths, None)?.scope)?;
+    let mut analyzer = call.analyzer(&context, call.deadline.within(TIME));
+    analyzer.follows_libraries = is_dependency;
+    let analyzer = &analyzer;
     let is_overload =
         |other: &&Symbol| other.name == symbol.name && other.parent == symbol.parent && other.owner == symbol.owner;
     let overloads: Vec<_> =
         source.outline.symbols.iter().filter(is_overload).map(|it| it.declaration.clone()).collect();
-    let Some(Related { callers, callees, overrides, tests, is_partial }) =
+    let Some(Related { callers, uses, callees, overrides, tests, is_partial }) =
         analyzer.load(source.path.real()).and_then(|file| related::related(analyzer, file, symbol, &overloads))
     else {
         return Ok((
@@ -71,6 +81,7 @@ pub fn related(call: &Call, definition: &Definition) -> Result<(Vec<String>, Vec
             of_defs(&overrides, Relation::Override),
         ),
         ("Tests within three calls".to_owned(), of_uses(&tests, Relation::Test)),
+        ("Named without a call".to_owned(), of_uses(&uses, Relation::Use)),
     ];
     let (mut rows, mut edges) = (vec![], vec![]);
     for (index, (title, found)) in groups.into_iter().enumerate() {

@@ -1,3 +1,5 @@
+use std::sync::atomic::Ordering;
+
 use base::error::Result;
 use base::text::Span;
 use base::text::lines::Lines;
@@ -193,14 +195,25 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     } else {
         let pattern = if mode == Mode::Regex { Pattern::regex } else { Pattern::text }(&input.pattern, ignore_case)?;
         let pattern = Pattern { is_plain_ascii: pattern.is_plain_ascii && exception.is_none(), exception, ..pattern };
-        for hit in grep::count(&search, &pattern) {
+        // A script may count on the total.
+        let needs_all =
+            shape == Shape::Count || input.documents == Some(true) || call.workspace().options.is_for_scripts;
+        let hits = if needs_all {
+            grep::count(&search, &pattern)
+        } else {
+            grep::count_first(&search, &pattern, offset + limit, shape == Shape::Files)
+        };
+        for hit in hits {
             add(&hit.path, hit.found, &|wanted| {
                 let mut file = None;
                 let on_whole_file = |text: &[u8]| file = Some(Shown::of(&hit.path, text));
                 (grep::rows(&search, &hit.path, &pattern, wanted, context, on_whole_file), file)
             });
         }
-        for (path, count) in documents::count(&search, &pattern, input.documents == Some(true))? {
+        let is_partial = search.stopped_early.load(Ordering::Relaxed);
+        for (path, count) in
+            if is_partial { vec![] } else { documents::count(&search, &pattern, input.documents == Some(true))? }
+        {
             add(&path, count, &|wanted| (documents::rows(&search, &path, &pattern, wanted, context), None));
         }
     }
@@ -217,6 +230,10 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         }
         0 if scope.only_file().is_some() => reply.note(format!("No matches in {scope}.")),
         0 => reply.note(format!("No matches in {scope}. Ignored files are searched only when named.")),
+        _ if search.stopped_early.load(Ordering::Relaxed) => reply.read_on(
+            format!("At least {found}; {matches} shown."),
+            format!("offset={next}, or count all with output=count."),
+        ),
         _ if next < all => reply.read_on(format!("{found}; {matches} shown."), format!("offset={next}")),
         _ => reply.note(format!("{found}.")),
     }

@@ -136,10 +136,10 @@ fn in_order(
             };
             let blame = |error: Error| error.prefixed(format!("Edit {number} of {}: ", edits.len()));
             let strings = change.strings_in(path, &after.text);
-            let (planned, _) = replace(&Lines::new(&after.text), path.shown(), request, strings)
+            let (planned, matches) = replace(&Lines::new(&after.text), path.shown(), request, strings)
                 .map_err(|error| blame(change.with_advice(error, path, request.old)))?;
             remarks.extend(planned.remarks.iter().map(|remark| format!("Edit {number}: {remark}")));
-            after = office_text::apply(path, &after, planned.splices, call.parser()).map_err(blame)?;
+            after = office_text::apply(path, &after, planned.splices, &matches, call.parser()).map_err(blame)?;
         }
         Ok(vec![Rewrite::new(path, Some(before), after)].into())
     })

@@ -13,7 +13,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use store::commit::plan::{Plan, check_writable, is_on_same_device};
 use store::commit::workspace_edit::{Move, MoveMethod, WorkspaceEdit};
-use store::fs::glob::is_glob;
 use store::fs::paths::Resolved;
 use store::fs::spelling::canonical;
 use syntax::language::Language;
@@ -95,7 +94,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
     let exists = |path: &str| call.resolver().resolve_entry(path).is_ok_and(|it| it.real().symlink_metadata().is_ok());
     if !exists(source) {
         // A name with brackets, such as a route's, is more likely missing than a glob.
-        match is_glob(source).then(|| Batch::of_glob(call, source, destination)) {
+        match source.contains(['*', '?', '{']).then(|| Batch::of_glob(call, source, destination)) {
             Some(Ok(batch)) => return batch.run(call, &change, &input),
             Some(Err(error)) if source.contains(['*', '?']) => return Err(error),
             _ => return move_one(call, &change, source, destination, &input),
@@ -235,6 +234,7 @@ fn move_one(call: &Call, change: &Change, typed_source: &str, typed: &str, input
         }
         outcome => outcome,
     }?;
+    remarks.extend(edit.deletions.iter().map(|path| format!("This replaces all that was at {path}.")));
     if !edit.rewrites.is_empty() || edit.moves.len() > 1 {
         return Ok(outcome.of_edit(&edit, remarks));
     }

@@ -188,6 +188,10 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         reply.note(format!("No such files in {root}. An ignored folder is searched only if it is the path."));
     } else if output.paths.is_empty() {
         reply.note(format!("There are only {}.", counted(output.total, "match")));
+    } else if filters.has_size() {
+        reply.note(
+            "Ignored folders, such as node_modules, are not searched. list_directory with sort=size counts them.",
+        );
     }
     if call.deadline.is_over() {
         reply.note("Time ran out, so this list is not complete. Name a narrower path.");

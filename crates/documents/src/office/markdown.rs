@@ -42,6 +42,8 @@ struct Writer {
     column: usize,
     addresses: Vec<String>,
     pictures: usize,
+    /// The label of the note that the next paragraph starts.
+    note: Option<String>,
 }
 
 impl Writer {
@@ -73,6 +75,16 @@ impl Writer {
             r#"<w:p><w:pPr><w:pStyle w:val="{}"/>{list}{alignment}</w:pPr>"#,
             self.style.as_deref().unwrap_or(plain)
         );
+        if let Some(label) = self.note.take() {
+            self.add_label(&label);
+            self.add_run(" ", false);
+        }
+    }
+
+    fn add_label(&mut self, label: &str) {
+        self.look.raised += 1;
+        self.add_run(label, false);
+        self.look.raised -= 1;
     }
 
     fn close_paragraph(&mut self) {
@@ -146,6 +158,7 @@ impl Writer {
                 self.lists.push(self.definitions.len());
             }
             Tag::Item => self.starts_item = true,
+            Tag::FootnoteDefinition(label) => self.note = Some(label.to_string()),
             Tag::Table(alignments) => {
                 let grid =
                     format!(r#"<w:gridCol w:w="{}"/>"#, TEXT_WIDTH / alignments.len().max(1)).repeat(alignments.len());
@@ -232,6 +245,7 @@ impl Writer {
                 "</sub>" => self.look.lowered = 0,
                 _ => self.add_run(&html, false),
             },
+            Event::FootnoteReference(label) => self.add_label(&label),
             Event::Rule => {
                 self.close_paragraph();
                 self.body += r#"<w:p><w:pPr><w:pBdr><w:bottom w:val="single" w:sz="6" w:space="1" w:color="auto"/></w:pBdr></w:pPr></w:p>"#;
@@ -263,8 +277,27 @@ impl Writer {
 pub fn to_word(markdown: &str) -> Result<Edited, Failure> {
     check_writable(markdown)?;
     let (markdown, mut writer) = (markdown.trim_start_matches('\u{feff}').replace("\r\n", "\n"), Writer::default());
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    Parser::new_ext(&markdown, options).for_each(|event| writer.add(event));
+    let options =
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS | Options::ENABLE_FOOTNOTES;
+    for (event, span) in Parser::new_ext(&markdown, options).into_offset_iter() {
+        let (before, source) = (&markdown[..span.start], &markdown[span]);
+        match event {
+            // As in 5*3*2.
+            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) if before.ends_with(char::is_alphanumeric) => {
+                writer.add_run("*", false)
+            }
+            Event::Start(Tag::TableRow)
+                if source.replace("\\|", "").trim().trim_matches('|').matches('|').count()
+                    >= writer.alignments.len() =>
+            {
+                return Err(Failure::Refused(format!(
+                    "this row has more cells than its table. Write \\| for a bar: {}",
+                    source.trim()
+                )));
+            }
+            event => writer.add(event),
+        }
+    }
     let namespaces = format!(
         r#"xmlns:w="{SCHEMAS}/wordprocessingml/2006/main" xmlns:r="{SCHEMAS}/officeDocument/2006/relationships""#
     );

@@ -28,6 +28,10 @@ impl Marks {
         }
     }
 
+    pub fn is_any(self) -> bool {
+        self.is_raised || self.is_lowered || self.is_struck || self.is_hidden
+    }
+
     /// Adds `text` with its marks. Neighbours that have the same share them.
     pub fn add(self, output: &mut String, text: &str) {
         if text.trim().is_empty() || text.starts_with("[^") {

@@ -7,6 +7,7 @@ pub mod numbering;
 mod paragraphs;
 mod reading_order;
 pub mod replace;
+mod replacement_plan;
 pub mod runs;
 pub mod slides;
 mod styles;

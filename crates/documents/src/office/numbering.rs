@@ -17,6 +17,17 @@ pub struct Numbering<'a, 'xml> {
     begun: HashSet<(&'a str, usize)>,
 }
 
+/// The first signs of the ways to count that have one for each number, by the start of their names.
+const SIGNS: [(&str, &str); 7] = [
+    ("russian", "абвгдежзиклмнопрстуфхцчшщыэюя"),
+    ("hebrew", "אבגדהוזחטי"),
+    ("arabicAlpha", "أبتثجحخدذرزسشصضطظعغفقكلمنهوي"),
+    ("chineseCounting", "一二三四五六七八九十"),
+    ("japaneseCounting", "一二三四五六七八九十"),
+    ("ideographTraditional", "甲乙丙丁戊己庚辛壬癸"),
+    ("decimalEnclosedCircle", "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"),
+];
+
 /// A whole number in one of the ways that lists count.
 pub fn spelled(number: usize, format: &str) -> String {
     const NUMERALS: [(usize, &str); 13] = [
@@ -45,9 +56,19 @@ pub fn spelled(number: usize, format: &str) -> String {
         ("lowerLetter" | "upperLetter", 1..780) => {
             char::from(b'A' + ((number - 1) % 26) as u8).to_string().repeat(number.div_ceil(26))
         }
+        ("ordinal", _) => {
+            let ending = ["th", "st", "nd", "rd"].get(number % 10).filter(|_| number % 100 / 10 != 1).unwrap_or(&"th");
+            format!("{number}{ending}")
+        }
+        _ if let Some(signs) = SIGNS.iter().find(|(start, _)| format.starts_with(start))
+            && let Some(sign) = number.checked_sub(1).and_then(|index| signs.1.chars().nth(index)) =>
+        {
+            if format.ends_with("Upper") { sign.to_uppercase().collect() } else { sign.to_string() }
+        }
         ("none", _) => String::new(),
         ("decimalZero", _) => format!("{number:02}"),
-        _ => number.to_string(),
+        _ if format.is_empty() || format.starts_with("decimal") => number.to_string(),
+        _ => format!("{number}[shown as {format}]"),
     };
     if format.starts_with("lower") { capitals.to_lowercase() } else { capitals }
 }

@@ -3,6 +3,7 @@
 use base::text::Span;
 use roxmltree::Node;
 
+use super::marks::Marks;
 use super::runs::shown;
 use super::styles::Styles;
 use crate::xml::{child, descendant, name, outermost};
@@ -16,17 +17,22 @@ pub struct Piece<'a, 'xml> {
     pub span: Span,
     /// Why text written here would not show as written.
     pub obstacle: Option<&'static str>,
+    /// It is raised, lowered, struck or hidden.
+    pub is_marked: bool,
 }
 
 pub struct Paragraph<'a, 'xml> {
     pub node: Node<'a, 'xml>,
     pub text: String,
+    pub is_heading: bool,
     pub pieces: Vec<Piece<'a, 'xml>>,
 }
 
 fn obstacle(node: Node, is_as_written: bool) -> Option<&'static str> {
-    let is_bound =
-        |it: Node| name(it) == "sdt" && child(it, "sdtPr").is_some_and(|it| descendant(it, "dataBinding").is_some());
+    let is_bound = |it: Node| {
+        name(it) == "sdt"
+            && child(it, "sdtPr").is_some_and(|it| descendant(it, "dataBinding").or(child(it, "checkbox")).is_some())
+    };
     match node.ancestors().find(|it| matches!(name(*it), "oMath" | "fld") || is_bound(*it)).map(name) {
         Some("oMath") => Some("is in an equation"),
         Some(_) => Some("is in a field that Office fills in again on opening"),
@@ -38,8 +44,9 @@ impl<'a, 'xml> Paragraph<'a, 'xml> {
     pub fn of(node: Node<'a, 'xml>, styles: &Styles) -> Self {
         let (mut text, mut pieces) = (String::new(), vec![]);
         for piece in outermost(node, PIECES) {
+            let properties = piece.parent().map(|run| styles.run_properties(run)).unwrap_or_default();
             let own = match name(piece) {
-                "t" | "sym" => shown(piece, &piece.parent().map(|run| styles.run_properties(run)).unwrap_or_default()),
+                "t" | "sym" => shown(piece, &properties),
                 "tab" => "\t".to_owned(),
                 "br" | "cr" => "\n".to_owned(),
                 "noBreakHyphen" => "-".to_owned(),
@@ -48,10 +55,15 @@ impl<'a, 'xml> Paragraph<'a, 'xml> {
             let obstacle = obstacle(piece, own == shown(piece, &[]));
             // A line break inside a `t` shows as a space.
             let own = if name(piece) == "t" { own.replace(['\n', '\r'], " ") } else { own };
-            pieces.push(Piece { node: piece, span: text.len()..text.len() + own.len(), obstacle });
+            pieces.push(Piece {
+                node: piece,
+                span: text.len()..text.len() + own.len(),
+                obstacle,
+                is_marked: Marks::of(&properties).is_any(),
+            });
             text += &own;
         }
-        Self { node, text, pieces }
+        Self { node, text, pieces, is_heading: styles.is_heading(node) }
     }
 
     /// The paragraphs of a part that have text. A text box's come after the one that holds the box.

@@ -1,21 +1,28 @@
 //! Replaces text in a Word or PowerPoint file. New words take the formatting of the words that they replace.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use base::text::Span;
-use base::text::reply::shorten;
+use regex::Regex;
 use roxmltree::Node;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::numbering::Numbering;
 use super::paragraphs::{Paragraph, Piece};
+use super::replacement_plan::{Plan, refusal};
 use super::slides::slide_parts;
 use super::styles::Styles;
 use super::word::SIDE_PARTS;
 use crate::job::Edited;
 use crate::output::Failure;
 use crate::package::{Changes, Package};
-use crate::xml::{Splices, check_writable, child, escape, name, parse, prefix, source};
+use crate::xml::{Splices, child, escape, name, parse, prefix, source};
+
+/// The properties that raise, lower, strike or hide a run, and the style that may.
+static MARKS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"<\w+:(vertAlign|d?strike|vanish|rStyle)\b[^>]*/>|\s(baseline|strike)="[^"]*""#)
+        .expect("the pattern is valid")
+});
 
 /// The parts that hold paragraphs, in the order in which they are read.
 fn text_parts(package: &Package, main: &str) -> Result<Vec<String>, Failure> {
@@ -44,7 +51,8 @@ pub fn replace(bytes: &[u8], main: &str, splices: &[(Span, String)]) -> Result<E
     if splices.is_empty() {
         return Ok(Edited { text, ..Edited::default() });
     }
-    let (plan, mut changes, mut start) = (Plan::new(&text, splices)?, Changes::new(), 0);
+    let (plan, mut changes, mut start) =
+        (Plan::new(&text, &paragraphs.iter().flatten().collect::<Vec<_>>(), splices)?, Changes::new(), 0);
     for ((part, xml), paragraphs) in parts.iter().zip(&xml).zip(&paragraphs) {
         let edits = plan.edit_part(paragraphs, &mut start, &styles)?;
         if !edits.is_empty() {
@@ -60,89 +68,7 @@ pub fn replace(bytes: &[u8], main: &str, splices: &[(Span, String)]) -> Result<E
     Ok(Edited { bytes, text: written, remarks: vec![] })
 }
 
-fn words(text: &str) -> Vec<&str> {
-    let mut rest = text;
-    std::iter::from_fn(|| {
-        let first = rest.chars().next()?;
-        let end = if first.is_alphanumeric() {
-            rest.find(|it: char| !it.is_alphanumeric()).unwrap_or(rest.len())
-        } else {
-            first.len_utf8()
-        };
-        let word;
-        (word, rest) = rest.split_at(end);
-        Some(word)
-    })
-    .collect()
-}
-
-/// Which characters of the text go, and what comes.
-struct Plan {
-    is_deleted: Vec<bool>,
-    /// By the offset of the character whose formatting they take: what comes before it, and what after.
-    additions: BTreeMap<usize, (String, String)>,
-}
-
 impl Plan {
-    fn new(text: &str, splices: &[(Span, String)]) -> Result<Self, Failure> {
-        let mut plan = Self { is_deleted: vec![false; text.len()], additions: BTreeMap::new() };
-        for (span, new) in splices {
-            check_writable(new)?;
-            let new = new.replace("\r\n", "\n").replace('\r', "\n");
-            let (old_words, new_words, mut at) = (words(&text[span.clone()]), words(&new), span.start);
-            for step in capture_diff_slices(Algorithm::Myers, &old_words, &new_words) {
-                let length = old_words[step.old_range()].concat().len();
-                if step.tag() != DiffTag::Equal {
-                    plan.add(text, at..at + length, &new_words[step.new_range()].concat());
-                }
-                at += length;
-            }
-        }
-        Ok(plan)
-    }
-
-    fn add(&mut self, text: &str, span: Span, new: &str) {
-        self.is_deleted[span.clone()].fill(true);
-        if new.is_empty() {
-            return;
-        }
-        let (before, after) = (text[..span.start].char_indices().next_back(), text[span.start..].chars().next());
-        let joins_next = after.is_some_and(|it| !it.is_whitespace()) && !new.ends_with(char::is_whitespace);
-        match (text[span.clone()].find(|it| it != '\n'), before) {
-            (Some(first), _) => self.additions.entry(span.start + first).or_default().0 += new,
-            // A new last paragraph.
-            (None, Some((end, '\n'))) if after.is_none() && !text[..end].is_empty() => {
-                self.add(text, end..end, &format!("\n{}", new.trim_end_matches('\n')))
-            }
-            (None, Some((last, character))) if character != '\n' && !(character.is_whitespace() && joins_next) => {
-                self.additions.entry(last).or_default().1 += new
-            }
-            (None, _) => self.additions.entry(span.end).or_default().0 += new,
-        }
-    }
-
-    /// What becomes of `text`, which starts at `start` in the whole.
-    fn result_at(&self, text: &str, start: usize) -> String {
-        let mut result = String::new();
-        for (at, character) in text.char_indices() {
-            let added = self.additions.get(&(start + at));
-            result.extend(added.map(|(before, _)| &**before));
-            if !self.is_deleted[start + at] {
-                result.push(character);
-            }
-            result.extend(added.map(|(_, after)| &**after));
-        }
-        result
-    }
-
-    fn result(&self, text: &str) -> String {
-        self.result_at(text, 0)
-    }
-
-    fn touches(&self, span: Span) -> bool {
-        self.is_deleted[span.clone()].contains(&true) || self.additions.range(span).next().is_some()
-    }
-
     /// `start` is where the part's text starts in the whole, and is moved past it.
     fn edit_part(&self, paragraphs: &[Paragraph], start: &mut usize, styles: &Styles) -> Result<Splices, Failure> {
         let (mut edits, mut removed) = (Splices::default(), Vec::<Node>::new());
@@ -200,27 +126,41 @@ impl Plan {
         if let Some(obstacle) = piece.obstacle {
             return Err(refusal(old, obstacle));
         }
-        let write = |text: &str| as_xml(text, node, paragraph);
-        let new = match self.additions.get(&(start + piece.span.start)) {
-            _ if name(node) == "t" => write(&self.result_at(old, start + piece.span.start))?,
-            None => String::new(),
-            Some((before, after)) => {
-                let kept = if self.is_deleted[start + piece.span.start] { "" } else { source(node) };
-                let beside = |text: &str| if text.is_empty() { Ok(String::new()) } else { write(text) };
-                [&beside(before)?, kept, &beside(after)?].concat()
+        let (first, is_text) = (start + piece.span.start, name(node) == "t");
+        let last = first + old.char_indices().next_back().map_or(0, |(at, _)| at);
+        // What is added beside a raised or struck word is not raised or struck itself.
+        let is_beside = |at: usize| !is_text || piece.is_marked && !self.is_deleted[at];
+        let before = self.additions.get(&first).filter(|_| is_beside(first)).map_or("", |it| &it.0);
+        let after = self.additions.get(&last).filter(|_| is_beside(last)).map_or("", |it| &it.1);
+        let inside = self.result_at(old, first);
+        let inside = match &inside[before.len()..inside.len() - after.len()] {
+            text if is_text => as_xml(text, piece, paragraph, None)?,
+            "" => String::new(),
+            _ => source(node).to_owned(),
+        };
+        let beside = |text: &str, side| {
+            if text.is_empty() {
+                Ok(String::new())
+            } else {
+                as_xml(text, piece, paragraph, piece.is_marked.then_some(side))
             }
         };
-        edits.replace(node.range(), new);
+        edits.replace(node.range(), [beside(before, Side::Before)?, inside, beside(after, Side::After)?].concat());
         Ok(())
     }
 }
 
-fn refusal(text: &str, why: &str) -> Failure {
-    Failure::Refused(format!("\"{}\" {why}, so nothing was changed", shorten(text.trim(), 60)))
+/// Where text without a piece's marks goes, in a run of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Before,
+    After,
 }
 
-/// The elements that hold `text` in the place of `node`. A line break starts a paragraph like the one that it is in.
-fn as_xml(text: &str, node: Node, paragraph: &Paragraph) -> Result<String, Failure> {
+/// The elements that hold `text` in the place of `piece`. A line break starts a paragraph like the one that it is in, or
+/// after a heading a plain one.
+fn as_xml(text: &str, piece: &Piece, paragraph: &Paragraph, side: Option<Side>) -> Result<String, Failure> {
+    let node = piece.node;
     let (ns, is_word) =
         (prefix(source(node)), node.tag_name().namespace().is_some_and(|it| it.contains("wordprocessingml")));
     let line = |text: &str| match is_word {
@@ -233,14 +173,27 @@ fn as_xml(text: &str, node: Node, paragraph: &Paragraph) -> Result<String, Failu
     let properties = |node, kind| child(node, kind).map_or("", source);
     // PowerPoint's line break stands between runs, and has a run's properties.
     let run = node.parent().filter(|it| name(*it) == "r");
-    let run_start = format!("<{ns}r>{}", properties(run.unwrap_or(node), "rPr"));
+    let own = properties(run.unwrap_or(node), "rPr");
+    let (own_start, run_start) = (
+        format!("<{ns}r>{own}"),
+        format!("<{ns}r>{}", if side.is_some() { MARKS.replace_all(own, "") } else { own.into() }),
+    );
     if text.contains('\n') && (run.unwrap_or(node).parent() != Some(paragraph.node) || paragraph.ends_section()) {
         return Err(refusal(
             &paragraph.text,
             "cannot be split there, inside a link, a field or a tracked change, or at a section's end",
         ));
     }
-    let split = format!("</{ns}r></{ns}p><{ns}p>{}{run_start}", properties(paragraph.node, "pPr"));
-    let xml = text.split('\n').map(line).collect::<Vec<_>>().join(&split);
-    Ok(if run.is_some() { xml } else { format!("{run_start}{xml}</{ns}r>") })
+    let ends_heading = paragraph.is_heading
+        && piece.span.end == paragraph.text.len()
+        && !text.ends_with(&paragraph.text[piece.span.clone()]);
+    let start =
+        if ends_heading { format!("<{ns}r>") } else { properties(paragraph.node, "pPr").to_owned() + &run_start };
+    let xml = text.split('\n').map(line).collect::<Vec<_>>().join(&format!("</{ns}r></{ns}p><{ns}p>{start}"));
+    Ok(match run {
+        None => format!("{run_start}{xml}</{ns}r>"),
+        Some(_) if side == Some(Side::Before) => format!("{}</{ns}r>{run_start}{xml}</{ns}r>{own_start}", line("")),
+        Some(_) if side == Some(Side::After) => format!("</{ns}r>{run_start}{xml}</{ns}r>{own_start}{}", line("")),
+        Some(_) => xml,
+    })
 }

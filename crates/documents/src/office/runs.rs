@@ -16,7 +16,7 @@ use crate::xml::{attribute, child, descendant, is_true, name, outermost, switch,
 const TEXT: &[&str] = &["p", "r", "t", "tab", "ptab", "br", "cr", "noBreakHyphen", "sym", "txbxContent"];
 const NOT_TEXT: &[&str] = &["pPr", "rPr", "rPh", "rt", "del", "moveFrom"];
 const FIELDS: &[&str] = &["fldChar", "instrText", "fldSimple", "hyperlink", "footnoteReference", "endnoteReference"];
-const EQUATIONS: &[&str] = &["num", "den", "sub", "sup", "rad", "deg", "d", "nary", "acc", "mr", "eqArr"];
+const EQUATIONS: &[&str] = &["num", "den", "sub", "sup", "rad", "deg", "d", "nary", "acc", "bar", "mr", "eqArr"];
 static PARTS: LazyLock<Vec<&str>> = LazyLock::new(|| [TEXT, NOT_TEXT, FIELDS, EQUATIONS, DRAWINGS].concat());
 
 /// Stands in a table's cell that another reaches over.
@@ -194,6 +194,7 @@ impl<'a, 'xml> Runs<'a, 'xml> {
             "d" => [sign("begChr", "("), &items(sign("sepChr", "|")), sign("endChr", ")")].concat(),
             "mr" => items(", ") + "; ",
             "eqArr" => items("; "),
+            "bar" => items("") + "\u{305}",
             "acc" => items("") + sign("chr", "\u{302}"),
             "rad" => {
                 let base = items("");

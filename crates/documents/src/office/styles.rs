@@ -65,6 +65,11 @@ impl<'a, 'xml> Styles<'a, 'xml> {
         properties
     }
 
+    pub fn is_heading(&self, paragraph: Node) -> bool {
+        let of_style = || self.lineage(child(paragraph, "pPr"), "pStyle").find_map(heading_level);
+        heading_level(paragraph).or_else(of_style).is_some_and(|level| level > 0)
+    }
+
     /// What stands before a paragraph's text. This counts it in its list.
     pub fn prefix(&mut self, paragraph: Node) -> String {
         let own = child(paragraph, "pPr");

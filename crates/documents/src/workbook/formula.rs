@@ -8,7 +8,7 @@ use super::address::{Area, MAX_COLUMNS, MAX_ROWS, Place, column_name, coordinate
 
 /// A string, a table's column or another workbook, or a word with its sheet. `other` joins ranges in ways not followed here.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#""(?:[^"]|"")*"|(?<other>\[[^\]]*\]|:)|(?:(?<sheet>'(?:[^']|'')*'|[\w.]+)!)?(?<word>[\w.$\\]+(?::[\w.$]+)?)(?<call>\()?"#;
+    let pattern = r#""(?:[^"]|"")*"|(?<other>\[[^\]]*\]|:)|(?:(?<sheet>'(?:[^']|'')*'|[\w.]+(?::[\w.]+)?)!)?(?<word>[\w.$\\]+(?::[\w.$]+)?)(?<call>\()?"#;
     Regex::new(pattern).expect("the pattern is valid")
 });
 /// These read cells that they do not name.
@@ -20,6 +20,18 @@ const NEWER_FUNCTIONS: &str = "CEILING.MATH CHOOSECOLS CHOOSEROWS CONCAT DAYS DR
     ISOWEEKNUM MAXIFS MINIFS MODE.SNGL NORM.DIST NORM.INV NORM.S.DIST NORM.S.INV NUMBERVALUE PERCENTILE.EXC PERCENTILE.INC QUARTILE.EXC \
     QUARTILE.INC RANK.AVG RANK.EQ SEQUENCE SORTBY STDEV.P STDEV.S SWITCH TAKE TEXTAFTER TEXTBEFORE TEXTJOIN TEXTSPLIT UNICHAR UNICODE UNIQUE \
     VAR.P VAR.S VSTACK XLOOKUP XMATCH XOR";
+
+/// These give many cells at once, or name their own variables, which a file stores in ways that are not written here.
+const SPILLING: &str =
+    "UNIQUE FILTER SORT SORTBY SEQUENCE TEXTSPLIT VSTACK HSTACK TAKE DROP CHOOSECOLS CHOOSEROWS TRANSPOSE";
+const WITH_VARIABLES: &str = "LET LAMBDA";
+/// These take a range as it is. Anywhere else, a range is worked through cell by cell only in an array formula.
+const TAKE_RANGES: &str = "SUM SUMIF SUMIFS SUMPRODUCT AVERAGE AVERAGEIF AVERAGEIFS COUNT COUNTA COUNTBLANK COUNTIF COUNTIFS MIN MAX \
+    MINIFS MAXIFS MEDIAN PRODUCT SUBTOTAL VLOOKUP HLOOKUP XLOOKUP LOOKUP INDEX MATCH LARGE SMALL RANK STDEV NPV IRR";
+
+fn lists(functions: &str, function: &str) -> bool {
+    functions.split_whitespace().any(|it| it.eq_ignore_ascii_case(function))
+}
 
 /// The formula of `from`, as it reads when it is filled to `to`.
 pub fn shifted(formula: &str, from: Place, to: Place) -> String {
@@ -133,16 +145,40 @@ pub fn to_stored(typed: &str) -> Result<String, &'static str> {
     if bare.trim().is_empty() || bare.trim_end().ends_with(['+', '-', '*', '/', '^', '&', '=', '<', '>', ',']) {
         return Err("it is not complete");
     }
+    let calls: Vec<_> =
+        TOKEN.captures_iter(typed).filter(|it| it.name("call").is_some()).filter_map(|it| it.name("word")).collect();
+    if bare.contains("x#")
+        || calls.iter().any(|it| lists(WITH_VARIABLES, it.as_str()) || it.start() == 0 && lists(SPILLING, it.as_str()))
+    {
+        return Err("one that fills other cells, or has LET or LAMBDA, must be typed in Excel");
+    }
     let stored = TOKEN.replace_all(typed, |found: &Captures| {
         match found.name("call").map(|_| found["word"].to_ascii_uppercase()) {
             Some(function) if function == "FILTER" || function == "SORT" => format!("_xlfn._xlws.{function}("),
-            Some(function) if NEWER_FUNCTIONS.split_whitespace().any(|it| it == function) => {
+            Some(function) if lists(NEWER_FUNCTIONS, &function) => {
                 format!("_xlfn.{function}(")
             }
             _ => found[0].to_owned(),
         }
     });
     Ok(stored.into_owned())
+}
+
+/// Whether a typed formula works on a range cell by cell, as `SUM(A1:A3*B1:B3)` does.
+pub fn needs_array(typed: &str) -> bool {
+    // The functions that are open, with "" for a plain bracket.
+    let (mut open, mut passed) = (vec![], 0);
+    TOKEN.captures_iter(typed).any(|found| {
+        let (whole, word) = (found.get_match(), found.name("word").map_or("", |it| it.as_str()));
+        for bracket in typed[passed..whole.start()].matches(['(', ')']) {
+            if bracket == "(" { open.push("") } else { _ = open.pop() }
+        }
+        passed = whole.end();
+        open.extend(found.name("call").map(|_| word));
+        let is_argument = typed[..whole.start()].trim_end().ends_with(['(', ','])
+            && typed[passed..].trim_start().starts_with([')', ',']);
+        word.contains(':') && !(is_argument && open.last().is_some_and(|it| lists(TAKE_RANGES, it)))
+    })
 }
 
 #[test]

@@ -57,8 +57,10 @@ fn hides_part(value: f64, format: &NumberFormat) -> bool {
 pub fn formatted(value: f64, format: &NumberFormat, options: &FormatOptions) -> Option<String> {
     let show = |value: f64| format.try_format(value, options).ok();
     if !format.is_date_format() {
-        let nudged = if value.fract() == 0.0 { value } else { value.abs().next_up().next_up().copysign(value) };
-        return Some(whole(value, &show(nudged)?));
+        let exact = (value.fract() == 0.0).then(|| Some(whole(value, &show(value)?))).flatten();
+        // It cuts off, and does not round, a whole number that the format scales.
+        let nudged = || Some(whole(value, &show(value.abs().next_up().next_up().copysign(value))?));
+        return exact.filter(|shown| !shown.ends_with(']') || value.abs() >= 1e15).or_else(nudged);
     }
     let traits = &format.sections().first()?.metadata;
     let steps = 86_400.0 * 10_f64.powi(traits.max_subsecond_precision.unwrap_or(0).into());
@@ -67,7 +69,7 @@ pub fn formatted(value: f64, format: &NumberFormat, options: &FormatOptions) -> 
     if value < 0.0 {
         return traits.has_elapsed_time.then(|| format!("-{shown}"));
     }
-    if !hides_part(rounded, format) {
+    if !hides_part(rounded, format) || value < 1.0 && rounded >= 1.0 {
         return Some(shown);
     }
     let code = match (rounded >= 1.0, rounded.fract() > 0.0) {
@@ -86,6 +88,7 @@ fn no_format_hides_a_sign_or_a_typed_digit() {
     assert_eq!(show(-0.004, "0.00;[Red]0.00"), "0.00 [-0.004]");
     assert_eq!(show(4_006_381_333_931.0, "0.00E+00"), "4.01E+12 [4006381333931]");
     assert_eq!(show(1_200_000.0, "#,##0,"), "1,200 [1200000]");
+    assert_eq!(show(1999.0, "0,"), "2 [1999]");
     assert_eq!(show(100.0 / 3.0, "0.00"), "33.33");
     assert_eq!(show(0.256, "0.0%"), "25.6%");
     assert_eq!(show(7.0, ";;;"), "7");

@@ -1,7 +1,9 @@
 //! The styles that cells refer to by number: how each shows a value, and new ones for the values that are written.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use roxmltree::{Document, Node};
 use ssfmt::NumberFormat;
 
@@ -19,6 +21,13 @@ pub struct Style {
 
 fn list<'a, 'xml>(styles: &'a Document<'xml>, name: &str) -> Vec<Node<'a, 'xml>> {
     child(styles.root_element(), name).into_iter().flat_map(|list| list.children()).filter(Node::is_element).collect()
+}
+
+/// `_M` leaves a gap as wide as an M, which the library takes for a month.
+fn without_padding(code: &str) -> String {
+    static PIECE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"("[^"]*"|\\.|\[[^\]]*\])|[_*]."#).expect("the pattern is valid"));
+    PIECE.replace_all(code, "$1").into_owned()
 }
 
 pub fn read(styles: &Document) -> Vec<Style> {
@@ -46,7 +55,7 @@ pub fn read(styles: &Document) -> Vec<Style> {
                 .filter(|code| !code.eq_ignore_ascii_case("General"));
         let font = fonts.get(number(node, "fontId").unwrap_or(0_usize)).copied();
         Style {
-            format: code.and_then(|code| NumberFormat::parse(code).ok()),
+            format: code.and_then(|code| NumberFormat::parse(&without_padding(code)).ok()),
             marks: Marks { is_struck: Marks::of(font.as_slice()).is_struck, ..Marks::default() },
             symbols: font.and_then(|font| SymbolFont::named(value(font, "name")?)),
         }

@@ -20,7 +20,7 @@ pub fn set_cells(package: &Package, main: &str, request: &Cells) -> Result<Edite
     let book = &Book::open(package, main)?;
     let (target, area) = book.locate(&request.range)?;
     let mut fields = fields::place(&request.csv, area)?;
-    keep_table_headings(package, &book.sheets[target].part, &mut fields)?;
+    let of_tables = respect_tables(package, &book.sheets[target].part, &mut fields)?;
     let stale = stale::after(package, book, target, fields.keys().copied())?;
     let (mut changes, mut report, mut styles) = (Changes::new(), Report::default(), Additions::default());
     book.with_strings(package, |strings| {
@@ -46,7 +46,7 @@ pub fn set_cells(package: &Package, main: &str, request: &Cells) -> Result<Edite
     if report.has_lost_formulas {
         drop_calculation_order(package, book, main, &mut changes)?;
     }
-    let remarks = remarks(&report, book);
+    let remarks = [remarks(&report, book), of_tables].concat();
     Ok(Edited { bytes: package.with_changes(&changes)?, text: report.lines, remarks })
 }
 
@@ -70,6 +70,9 @@ fn remarks(report: &Report, book: &Book) -> Vec<String> {
             listed(&report.no_longer_numbers, 5)
         ));
     }
+    if !report.links.is_empty() {
+        remarks.push(format!("{} still links to the address that it had.", listed(&report.links, 5)));
+    }
     if book.links.first("pivotCacheDefinition").is_some() {
         remarks.push("Its pivot tables keep their old figures until they are refreshed.".to_owned());
     }
@@ -77,15 +80,25 @@ fn remarks(report: &Report, book: &Book) -> Vec<String> {
 }
 
 /// Excel calls a file damaged if a table's heading differs from the name of its column. So those cells stay as they are.
-fn keep_table_headings(package: &Package, sheet: &str, fields: &mut BTreeMap<Place, String>) -> Result<(), Failure> {
+/// Returns remarks.
+fn respect_tables(
+    package: &Package,
+    sheet: &str,
+    fields: &mut BTreeMap<Place, String>,
+) -> Result<Vec<String>, Failure> {
+    let mut remarks = vec![];
     for part in package.links(sheet)?.all("table") {
         let xml = package.part(part)?;
         let table = parse(&xml)?;
-        let area = attribute(table.root_element(), "ref")
-            .filter(|_| attribute(table.root_element(), "headerRowCount") != Some("0"));
-        for (place, column) in
-            area.and_then(Area::parse).into_iter().flat_map(Area::places).zip(outermost(table.root(), &["tableColumn"]))
-        {
+        let area = attribute(table.root_element(), "ref").and_then(Area::parse);
+        let is_just_under = |area: &Area| {
+            fields.keys().any(|it| it.row == area.last.row + 1 && area.holds(Place { row: area.last.row, ..*it }))
+        };
+        remarks.extend(
+            area.filter(is_just_under).map(|area| format!("The table in {area} does not take in the row under it.")),
+        );
+        let area = area.filter(|_| attribute(table.root_element(), "headerRowCount") != Some("0"));
+        for (place, column) in area.into_iter().flat_map(Area::places).zip(outermost(table.root(), &["tableColumn"])) {
             if fields.remove(&place).is_some_and(|new| Some(&*new) != attribute(column, "name")) {
                 return Err(Failure::Refused(format!(
                     "{place} names a column of a table, which formulas may use. Rename it in Excel"
@@ -93,7 +106,7 @@ fn keep_table_headings(package: &Package, sheet: &str, fields: &mut BTreeMap<Pla
             }
         }
     }
-    Ok(())
+    Ok(remarks)
 }
 
 fn calculating_on_opening(xml: &str) -> Result<String, Failure> {

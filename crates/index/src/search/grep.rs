@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use base::text::Span;
 use base::text::lines::{Lines, terminator};
@@ -31,6 +32,18 @@ pub fn count(search: &Search, pattern: &Pattern) -> Vec<Hit<usize>> {
     let file_filter = FileFilter { languages: None, needles: &[], ascii_suffices: pattern.is_plain_ascii };
     search.scan_holding(Sought::Matches(pattern), file_filter, |count: &mut usize, _, chunk| {
         *count += matches(pattern, chunk).count()
+    })
+}
+
+/// As `count`, but it may stop once it has more than `enough` lines, or with `counts_files` files.
+pub fn count_first(search: &Search, pattern: &Pattern, enough: usize, counts_files: bool) -> Vec<Hit<usize>> {
+    let (file_filter, found) =
+        (FileFilter { languages: None, needles: &[], ascii_suffices: pattern.is_plain_ascii }, AtomicUsize::new(0));
+    let has_enough = || found.load(Ordering::Relaxed) > enough;
+    search.scan_holding(Sought::FirstMatches(pattern, &has_enough), file_filter, |count: &mut usize, _, chunk| {
+        let more = matches(pattern, chunk).count();
+        found.fetch_add(if counts_files { usize::from(*count == 0 && more > 0) } else { more }, Ordering::Relaxed);
+        *count += more;
     })
 }
 

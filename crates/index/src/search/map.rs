@@ -97,6 +97,26 @@ fn weight(symbol: &Symbol) -> f64 {
     by_kind * if is_distinctive { 1.0 } else { 0.15 } * if symbol.name.starts_with('_') { 0.2 } else { 1.0 }
 }
 
+/// An include guard, or a variable of the demo under `if __name__ == "__main__":`.
+fn is_incidental(text: &str, symbol: &Symbol) -> bool {
+    let mut before = text[..symbol.name_span.start].lines().rev();
+    match symbol.kind {
+        Kind::Macro => {
+            let is_tested = |line: &str| {
+                line.trim_start().starts_with("#if") && line.trim_end().trim_end_matches(')').ends_with(&symbol.name)
+            };
+            matches!(
+                text[symbol.name_span.end..].lines().next().unwrap_or("").split("/").next().unwrap_or("").trim(),
+                "" | "1"
+            ) && before.skip(1).find(|line| !line.trim().is_empty()).is_some_and(is_tested)
+        }
+        Kind::Variable if text[..symbol.name_span.start].ends_with([' ', '\t']) => before
+            .find(|line| line.starts_with(char::is_alphabetic))
+            .is_some_and(|line| line.starts_with("if __name__")),
+        _ => false,
+    }
+}
+
 fn main_symbols(source: &Source) -> impl Iterator<Item = &Symbol> {
     let is_top_level = |symbol: &Symbol| {
         source
@@ -107,6 +127,7 @@ fn main_symbols(source: &Source) -> impl Iterator<Item = &Symbol> {
     };
     source.outline.symbols.iter().filter(move |symbol| {
         is_top_level(symbol)
+            && !is_incidental(&source.text, symbol)
             && !matches!(symbol.kind, Kind::Impl | Kind::Rule)
             && symbol.name != "default"
             && (symbol.kind != Kind::Module || source.language.is_javascript() || source.language == Language::Ruby)

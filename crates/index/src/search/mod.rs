@@ -6,6 +6,7 @@ pub mod entries;
 pub mod grep;
 pub mod map;
 pub mod near_matches;
+mod pass;
 pub mod ranking;
 
 pub mod relevance;

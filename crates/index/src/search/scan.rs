@@ -29,7 +29,8 @@ use syntax::notebook::is_notebook;
 use syntax::outline::Outline;
 use syntax::parser::ParseFailure;
 
-use crate::filter::{Bits, bits_for_needle, bits_for_text, source_with_nul};
+use super::pass::{FEW_FILES, Pass, in_order_until};
+use crate::filter::{bits_for_needle, bits_for_text, source_with_nul};
 use crate::source::{NoGrammar, Source};
 use crate::store::Index;
 use crate::survey::Wanted;
@@ -55,6 +56,8 @@ pub enum Sought<'a> {
     Literals(&'a Required<Vec<u8>>),
     /// No chunk ends inside one.
     Matches(&'a Pattern),
+    /// As `Matches`, for a caller that needs only the first by path, and says when it has enough.
+    FirstMatches(&'a Pattern, &'a (dyn Fn() -> bool + Sync)),
 }
 
 pub struct Search<'a> {
@@ -71,6 +74,8 @@ pub struct Search<'a> {
     has_checked_stamps: AtomicBool,
     remarks: Mutex<Vec<String>>,
     is_cut_short: AtomicBool,
+    /// A scan for the first matches has left files unread.
+    pub stopped_early: AtomicBool,
     documents: Mutex<BTreeSet<Resolved>>,
 }
 
@@ -105,6 +110,7 @@ impl<'a> Search<'a> {
             has_checked_stamps: false.into(),
             remarks: Mutex::new(remarks),
             is_cut_short: false.into(),
+            stopped_early: false.into(),
             documents: Mutex::default(),
         })
     }
@@ -170,9 +176,10 @@ impl<'a> Search<'a> {
     ) -> Vec<Hit<Found>> {
         let needles = file_filter.needles.iter().map(|needle| bits_for_needle(needle)).collect::<Vec<_>>();
         let needles = if needles.is_empty() { Required::NOTHING } else { Required::Any(needles) };
-        let (literals, pattern) = match sought {
-            Sought::Literals(literals) => (literals, None),
-            Sought::Matches(pattern) => (&pattern.literals, Some(pattern)),
+        let (literals, pattern, has_enough) = match sought {
+            Sought::Literals(literals) => (literals, None, None),
+            Sought::Matches(pattern) => (&pattern.literals, Some(pattern), None),
+            Sought::FirstMatches(pattern, has_enough) => (&pattern.literals, Some(pattern), Some(has_enough)),
         };
         let bits = Required::All(vec![needles, literals.map(&|text| bits_for_text(text))]);
         let _timer = debug::Timer::start(|| format!("the scan of {}", self.scope));
@@ -245,10 +252,11 @@ impl<'a> Search<'a> {
         for folder in &self.scope.folders {
             let (starts, count_before) = (self.scope.starts_of(folder), count.load(Ordering::Relaxed));
             let tops: Vec<_> = starts.iter().map(|start| Folder::named(self.scope.resolver, start)).collect();
+            // Several folders' files would not come in order.
+            let has_enough = has_enough.filter(|_| tops.len() == 1 && self.scope.tops().count() == 1);
             for top in &tops {
-                self.each_file(folder, top, file_filter.languages, &bits, &deadline, |reader, path| {
-                    visit(reader, path, false)
-                });
+                let pass = Pass { languages: file_filter.languages, bits: &bits, deadline: &deadline, has_enough };
+                self.each_file(folder, top, pass, |reader, path| visit(reader, path, false));
             }
             if count.load(Ordering::Relaxed) == count_before {
                 self.remark_on_idle_globs(folder, tops, &deadline);
@@ -291,9 +299,7 @@ impl<'a> Search<'a> {
         &self,
         folder: &ScopeFolder,
         top: &Folder,
-        languages: Option<fn(Language) -> bool>,
-        bits: &Bits,
-        deadline: &Deadline,
+        Pass { languages, bits, deadline, has_enough }: Pass,
         visit: impl Fn(&mut ChunkReader, &Path) + Sync,
     ) {
         let pass_over = |path: &Path| {
@@ -302,14 +308,22 @@ impl<'a> Search<'a> {
             }
         };
         let tree = self.index.tree_for(top, self.scope.resolver);
-        if let Some(found) =
+        if let Some(mut found) =
             tree.as_ref().and_then(|tree| tree.candidates(top, Wanted { languages, names: &|_| true, bits }))
         {
             found.others.iter().for_each(|path| pass_over(path));
             found.unreadable.iter().for_each(|path| self.skip(SkipReason::Unreadable, path));
-            parallel::map_with(&found.files, |reader, path| {
-                (!deadline.is_over() && self.scope.admits(folder, path)).then(|| visit(reader, path))
-            });
+            let read = |files: &[PathBuf]| {
+                parallel::map_with(files, |reader, path| {
+                    (!deadline.is_over() && self.scope.admits(folder, path)).then(|| visit(reader, path))
+                });
+            };
+            match has_enough.filter(|_| found.files.len() > FEW_FILES) {
+                Some(has_enough) => {
+                    self.stopped_early.store(in_order_until(&mut found.files, read, has_enough), Ordering::Relaxed)
+                }
+                None => read(&found.files),
+            }
             return;
         }
         let stored_filters = tree.as_ref().and_then(|tree| tree.stored_filters(bits));
@@ -379,6 +393,7 @@ impl<'a> Search<'a> {
             told: None,
             is_for_change: false,
             has_checked_stamps: true.into(),
+            stopped_early: false.into(),
             skipped,
             remarks,
             is_cut_short,
@@ -407,9 +422,7 @@ impl<'a> Search<'a> {
             self.each_file(
                 folder,
                 &Folder::named(self.scope.resolver, &start),
-                Some(|_| true),
-                &Required::NOTHING,
-                self.deadline,
+                Pass::of_all(Some(|_| true), self.deadline),
                 |_, path| {
                     if passes(path) {
                         let path = self.scope.resolver.found(path.to_owned());
@@ -429,7 +442,7 @@ impl<'a> Search<'a> {
         let (found, quiet) = (Mutex::new(vec![]), self.quiet(self.deadline));
         for folder in &self.scope.folders {
             let top = Folder::named(self.scope.resolver, folder.path.real());
-            quiet.each_file(folder, &top, None, &Required::NOTHING, self.deadline, |_, path| {
+            quiet.each_file(folder, &top, Pass::of_all(None, self.deadline), |_, path| {
                 if passes(path) {
                     found.lock().push(path.to_owned());
                 }

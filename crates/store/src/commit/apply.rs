@@ -17,9 +17,10 @@ use super::path_state::{self, PathState};
 use super::record::Record;
 use super::step::{Moves, Step};
 use super::verify::{SizeAndTime, first_mismatch, is_respelling};
-use crate::fs::durable::{self, Syncs};
+use crate::fs::durable;
 use crate::fs::paths::Resolver;
 use crate::fs::spelling::is_stored_as;
+use crate::fs::syncs::Syncs;
 use crate::fs::writers::Writers;
 
 /// Checks that nothing changed since the plan was made, and decides how each file is written and stored. Returns
@@ -75,7 +76,8 @@ pub struct Applier<'a> {
 }
 
 impl Applier<'_> {
-    pub fn apply(&mut self) -> Result<()> {
+    /// `syncs` holds the record, and is left with what can be synced along with the record's end.
+    pub fn apply(&mut self, syncs: &mut Syncs) -> Result<()> {
         let (steps, moves) = (&self.record.steps, Moves::of(&self.record.steps));
         let can_stage_ahead = |index: &usize| {
             let step = &steps[*index];
@@ -84,8 +86,8 @@ impl Applier<'_> {
                 && !moves.affect(step.path())
         };
         let (staged, others): (Vec<usize>, Vec<usize>) = (0..steps.len()).partition(can_stage_ahead);
-        let mut syncs = Syncs::for_files(steps.len());
-        staged.iter().try_for_each(|&index| self.stage_ahead(index, &mut syncs))?;
+
+        staged.iter().try_for_each(|&index| self.stage_ahead(index, syncs))?;
         syncs.flush().map_err(|error| self.failure(steps[0].path(), &error))?;
         self.deadline.check()?;
         for step in steps {
@@ -104,11 +106,7 @@ impl Applier<'_> {
                     && is_batch
             };
             for index in run {
-                if is_new_file(index) {
-                    self.stage_ahead(*index, &mut syncs)?
-                } else {
-                    self.apply_step(*index, &links)?
-                }
+                if is_new_file(index) { self.stage_ahead(*index, syncs)? } else { self.apply_step(*index, &links)? }
             }
             syncs.flush().map_err(|error| self.failure(steps[run[0]].path(), &error))?;
             run.iter().filter(|index| is_new_file(index)).try_for_each(|&index| self.apply_step(index, &links))?;
@@ -119,9 +117,11 @@ impl Applier<'_> {
             }
         }
         let folders: BTreeSet<_> = steps.iter().flat_map(Step::paths).filter_map(Path::parent).collect();
-        // Not every system or file system can sync a folder, and the change is made either way.
-        folders.into_iter().for_each(|folder| _ = File::open(folder).and_then(|folder| syncs.add(folder)));
-        let _ = syncs.flush();
+        folders.into_iter().for_each(|folder| syncs.add_folder(folder));
+        // A record that ends before its steps are durable could leave half of them. One rename is whole or not made.
+        if steps.len() > 1 || !steps[0].is_edit() {
+            let _ = syncs.flush();
+        }
         Ok(())
     }
 

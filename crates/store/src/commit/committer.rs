@@ -18,6 +18,7 @@ use super::recovery::{self, Recovery};
 use super::rollback::{RolledBack, roll_back};
 use super::step::Step;
 use crate::fs::paths::Resolver;
+use crate::fs::syncs::Syncs;
 
 /// A file that keeps changing under us is being written by something that takes no lock.
 const ATTEMPTS: usize = 4;
@@ -139,11 +140,14 @@ impl Committer {
             && deletion_bytes
                 .is_some_and(|bytes| self.history().displaced_by(&record.summary.workspace, bytes).is_empty());
         let stamps = apply::prepare(&mut record.steps, resolver, deadline).map_err(Failure::Clean)?;
-        let begun = self.journal.begin(&mut record, &claim.draft(), deadline);
+        let mut syncs = Syncs::for_files(record.steps.len());
+        let begun = self.journal.begin(&mut record, &claim.draft(), &mut syncs, deadline);
         let pending = begun.map_err(|error| Failure::Clean(self.journal.error(&error)))?;
         let mut applier = Applier { record: &record, stamps: &stamps, resolver, deadline, reached: Default::default() };
-        let finish = |()| self.journal.finish(&pending, &record).map_err(|error| self.journal.error(&error));
-        let outcome = applier.apply().and_then(finish);
+        let finish = |syncs: &mut Syncs| {
+            self.journal.finish(&pending, &record, syncs).map_err(|error| self.journal.error(&error))
+        };
+        let outcome = applier.apply(&mut syncs).and_then(|()| finish(&mut syncs));
         let error = match outcome {
             Ok(lost_deletions) => {
                 (context.on_steps)(&record.steps);

@@ -10,9 +10,10 @@ use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::quota;
-use super::record::{Record, Summary, records_in, sync_folder};
+use super::record::{Record, Summary, records_in};
 use crate::fs::durable;
 use crate::fs::folders::create_private_folder;
+use crate::fs::syncs::Syncs;
 
 pub const MAX_WORKSPACE_BYTES: u64 = 256 << 20;
 const MAX_TOTAL_BYTES: u64 = 2 << 30;
@@ -122,13 +123,19 @@ impl History {
     }
 
     /// Moves a pending record in. Returns the deletions that had to make room for it.
-    pub(super) fn add(&self, pending: &Path, record: &Record) -> io::Result<Vec<Summary>> {
+    pub(super) fn add(&self, pending: &Path, record: &Record, syncs: &mut Syncs) -> io::Result<Vec<Summary>> {
         let name = pending.file_stem().unwrap_or_default().to_string_lossy();
-        self.add_at(name.split('-').next().unwrap_or_default(), pending, record)
+        self.add_at(name.split('-').next().unwrap_or_default(), pending, record, syncs)
     }
 
     /// The same for a record whose name does not start with its `time`.
-    pub(super) fn add_at(&self, time: &str, pending: &Path, record: &Record) -> io::Result<Vec<Summary>> {
+    pub(super) fn add_at(
+        &self,
+        time: &str,
+        pending: &Path,
+        record: &Record,
+        syncs: &mut Syncs,
+    ) -> io::Result<Vec<Summary>> {
         let folder = self.folder_of(&record.summary.workspace);
         let kept = folder.join(format!("{time}-{}", record.summary.id));
         let kept = if record.is_deletion { kept.with_extension(DELETION) } else { kept };
@@ -140,7 +147,8 @@ impl History {
             false => vec![],
         };
         durable::rename(pending, &kept)?;
-        sync_folder(&folder);
+        syncs.add_folder(&folder);
+        let _ = syncs.flush();
         if kept.metadata().is_ok_and(|metadata| metadata.len() > record.undo_bytes) {
             // If this fails, the record only takes more room.
             let _ = fs::OpenOptions::new().write(true).open(&kept).and_then(|file| file.set_len(record.undo_bytes));

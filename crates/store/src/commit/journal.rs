@@ -11,10 +11,11 @@ use base::error::{Code, Error};
 
 use super::access;
 use super::history::{History, workspace_key};
-use super::record::{Record, Summary, records_in, sync_folder, time_for_name};
+use super::record::{Record, Summary, records_in, time_for_name};
 use super::step::Step;
 use crate::fs::durable;
 use crate::fs::folders::create_private_folder;
+use crate::fs::syncs::Syncs;
 
 /// The ending of a pending change that is complete but for removing what it discards.
 pub const COMPLETE: &str = "complete";
@@ -44,17 +45,23 @@ impl Journal {
         [self.folder.join("pending"), self.unfinished_folder()].map(|folder| records_in(&folder)).concat()
     }
 
-    /// Makes the record durable, before any file is touched. It is written as `draft` and then renamed, so a pending
-    /// record that cannot be read is a damaged one, and never one that is still being written.
-    pub fn begin(&self, record: &mut Record, draft: &Path, deadline: &Deadline) -> io::Result<PathBuf> {
+    /// The record is durable once `syncs` is flushed, which must be before any file is touched. It is written as `draft`
+    /// and then renamed, so a pending record that cannot be read is never one that is still being written.
+    pub fn begin(
+        &self,
+        record: &mut Record,
+        draft: &Path,
+        syncs: &mut Syncs,
+        deadline: &Deadline,
+    ) -> io::Result<PathBuf> {
         let (folder, Summary { workspace, id, .. }) = (self.unfinished_folder(), &record.summary);
         let path = folder.join(format!("{}-{}-{id}", time_for_name(), workspace_key(workspace)));
         if !folder.is_dir() {
             create_private_folder(&folder)?;
         }
-        let written = access::create_new(draft, true).and_then(|file| record.write(file, &path, deadline));
+        let written = access::create_new(draft, true).and_then(|file| record.write(file, &path, syncs, deadline));
         written.and_then(|()| durable::rename(draft, &path)).inspect_err(|_| self.abandon(draft))?;
-        sync_folder(&folder);
+        syncs.add_folder(&folder);
         Ok(path)
     }
 
@@ -70,13 +77,14 @@ impl Journal {
     }
 
     /// The point after which the change stands. Returns the deletions that the history dropped for it.
-    pub fn finish(&self, pending: &Path, record: &Record) -> io::Result<Vec<Summary>> {
+    pub fn finish(&self, pending: &Path, record: &Record, syncs: &mut Syncs) -> io::Result<Vec<Summary>> {
         if record.summary.can_undo {
-            return self.history.add(pending, record);
+            return self.history.add(pending, record, syncs);
         }
         let complete = pending.with_extension(COMPLETE);
         durable::rename(pending, &complete)?;
-        complete.parent().inspect(|folder| sync_folder(folder));
+        syncs.add_folder(&self.unfinished_folder());
+        let _ = syncs.flush();
         for (index, _) in record.steps.iter().enumerate().filter(|(_, step)| matches!(step, Step::Discard { .. })) {
             let aside = record.temporary(index);
             let is_removed = fs::remove_file(&aside).or_else(|_| fs::remove_dir_all(&aside)).is_ok();
@@ -85,6 +93,6 @@ impl Journal {
                 return Ok(vec![]);
             }
         }
-        Ok(self.history.add(&complete, record).unwrap_or_default())
+        Ok(self.history.add(&complete, record, syncs).unwrap_or_default())
     }
 }

@@ -74,10 +74,12 @@ impl Moves<'_> {
         Ok(replaced)
     }
 
-    pub fn lower(&self, plan: &mut Plan) -> Result<()> {
+    /// Returns the files that it overwrites.
+    pub fn lower(&self, plan: &mut Plan) -> Result<Vec<Resolved>> {
         let sources: HashMap<_, _> =
             self.pairs.iter().enumerate().map(|(index, (from, _))| (folded(from.real()), index)).collect();
-        for path in self.check(&sources)? {
+        let replaced: Vec<_> = self.check(&sources)?.into_iter().cloned().collect();
+        for path in &replaced {
             check_writable(path.real(), path.shown()).and_then(|()| plan.remove(path))?;
         }
         let (mut planned, mut hashed) = (HashSet::new(), 0);
@@ -123,6 +125,6 @@ impl Moves<'_> {
                 }
             }
         }
-        Ok(())
+        Ok(replaced)
     }
 }

@@ -10,6 +10,7 @@ use super::committer::Committer;
 use super::plan::STEP_BYTES;
 use super::record::{Record, time_for_name};
 use crate::fs::paths::Resolver;
+use crate::fs::syncs::Syncs;
 
 impl Committer {
     /// How many old bytes the record of such a change can hold. It cannot be refused, so it must not push out a deletion.
@@ -25,10 +26,11 @@ impl Committer {
             add_differences(&mut record.steps, &deadline)?;
             let claim = self.claims.acquire(&Footprint::default(), &deadline)?;
             let draft = claim.draft();
-            let written = access::create_new(&draft, true).and_then(|file| record.write(file, &draft, &deadline));
+            let written = access::create_new(&draft, true)
+                .and_then(|file| record.write(file, &draft, &mut Syncs::at_once(), &deadline));
             record.is_deletion =
                 record.is_deletion && history.displaced_by(&record.summary.workspace, record.undo_bytes).is_empty();
-            let added = written.and_then(|()| history.add_at(&time_for_name(), &draft, record));
+            let added = written.and_then(|()| history.add_at(&time_for_name(), &draft, record, &mut Syncs::at_once()));
             added.inspect_err(|_| self.journal.abandon(&draft))
         };
         add().map(drop).map_err(|error| self.journal.error(&error))

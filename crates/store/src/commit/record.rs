@@ -25,8 +25,8 @@ use super::author::Author;
 use super::content::{Content, Storage};
 use super::path_state::PathState;
 use super::step::Step;
-use crate::fs::durable;
 use crate::fs::paths::Resolver;
+use crate::fs::syncs::Syncs;
 use crate::fs::walk::git_head::Head;
 
 const VERSION: u32 = 3;
@@ -183,8 +183,8 @@ impl Record {
         self.steps[index].path().with_file_name(format!(".mcp-files-{}-{index}.tmp", self.summary.id))
     }
 
-    /// Writes the record durably to `file`, which is about to get the name `path`.
-    pub fn write(&mut self, file: File, path: &Path, deadline: &Deadline) -> io::Result<()> {
+    /// Writes the record to `file`, which is about to get the name `path`.
+    pub fn write(&mut self, file: File, path: &Path, syncs: &mut Syncs, deadline: &Deadline) -> io::Result<()> {
         let head = format!("{}\n{}\n", serde_json::to_string(&self.summary)?, serde_json::to_string(&self.steps)?);
         let mut writer = BufWriter::with_capacity(1 << 18, file);
         writer.write_all(head.as_bytes())?;
@@ -192,7 +192,7 @@ impl Record {
         for content in for_undo.into_iter().chain(for_rollback) {
             content.write_to(&mut writer, deadline)?;
         }
-        durable::sync_data(&writer.into_inner()?)?;
+        syncs.add(writer.into_inner()?)?;
         self.locate(path, head.len() as u64, true);
         Ok(())
     }
@@ -237,9 +237,4 @@ pub fn records_in(folder: &Path) -> Vec<PathBuf> {
     let mut files: Vec<_> = entries.filter(is_record).map(|entry| entry.path()).collect();
     files.sort();
     files
-}
-
-pub fn sync_folder(folder: &Path) {
-    // Not every system or file system can, and the change is made either way.
-    let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }

@@ -16,6 +16,7 @@ use super::record::{Record, Summary};
 use super::rollback::roll_back;
 use super::step::Step;
 use crate::fs::paths::Resolver;
+use crate::fs::syncs::Syncs;
 
 /// A server of version 1 holds the journal's lock for a whole change, which is then under way and not interrupted.
 const LOCK_WAIT: Duration = Duration::from_millis(50);
@@ -99,8 +100,9 @@ fn settle(journal: &Journal, pending: &Path, record: &Record, will_report: bool)
     let Summary { tool, paths, workspace, id, .. } = &record.summary;
     let change = format!("The {tool} of {paths} in {workspace}");
     if pending.extension().is_some_and(|ending| ending == COMPLETE) {
-        let _ = journal.finish(pending, record);
-        let is_stuck = will_report && pending.exists() && journal.history.add(pending, record).is_ok();
+        let _ = journal.finish(pending, record, &mut Syncs::at_once());
+        let is_stuck =
+            will_report && pending.exists() && journal.history.add(pending, record, &mut Syncs::at_once()).is_ok();
         return is_stuck
             .then(|| format!("{change} could not remove all of what it put aside as .mcp-files-{id}-*.tmp."));
     }

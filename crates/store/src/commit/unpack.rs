@@ -71,6 +71,13 @@ fn stays_inside(link: &Path, target: &Path) -> bool {
         && target.components().skip(up).all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
+/// An entry gets no right that it lacked or that a new file would, except to be run. Its owner can always change it.
+fn mode_within(stored: Option<u32>, is_folder: bool) -> u32 {
+    let (usual, of_owner) = (access::of_new_file().mode, if is_folder { 0o700 } else { 0o600 });
+    let most = if cfg!(unix) { usual | (usual & 0o444) >> 2 } else { usual };
+    most & (stored.filter(|_| cfg!(unix)).unwrap_or(if is_folder { most } else { usual }) | of_owner)
+}
+
 impl Unpacker<'_> {
     fn add(&mut self, entry: Entry) -> Result<()> {
         let archive = self.archive;
@@ -87,13 +94,18 @@ impl Unpacker<'_> {
                 ),
             )
         };
+        if name.contains(char::REPLACEMENT_CHARACTER) {
+            fail!(Unsupported, "{archive} has a name that is not Unicode, so nothing was unpacked: {name}");
+        }
         let path = confined(&name).ok_or_else(|| outside(&name))?;
         // macOS keeps attributes there, which mean nothing as files.
         if path.as_os_str().is_empty() || path.starts_with("__MACOSX") {
             return Ok(());
         }
         let state = match entry.kind {
-            EntryKind::Folder => PathState::Folder { access: None },
+            EntryKind::Folder => PathState::Folder {
+                access: cfg!(unix).then(|| Access { mode: mode_within(entry.mode, true), ..Access::default() }),
+            },
             EntryKind::Link(target) if !stays_inside(&path, target.as_ref()) => {
                 return Err(outside(&format!("{name} -> {target}")));
             }
@@ -117,8 +129,7 @@ impl Unpacker<'_> {
                     .take(self.limits.0.saturating_sub(self.unpacked.bytes) + 1);
                 let content = Content::spool(input, &self.spool, self.deadline)
                     .map_err(|error| archive.error("unpack", &error))?;
-                let plain = access::of_new_file().mode;
-                let mode = if entry.is_executable && cfg!(unix) { plain | (plain & 0o444) >> 2 } else { plain };
+                let mode = mode_within(entry.mode, false);
                 PathState::File {
                     content,
                     access: Some(Access { mode, modified: entry.modified, ..Access::default() }),
@@ -183,7 +194,13 @@ impl Unpacked {
         Ok(())
     }
 
-    pub fn lower(&self, plan: &mut Plan, destination: &Resolved, may_overwrite: bool) -> Result<()> {
+    pub fn lower(
+        &self,
+        plan: &mut Plan,
+        archive: &Resolved,
+        destination: &Resolved,
+        may_overwrite: bool,
+    ) -> Result<()> {
         let mut taken = vec![];
         plan.make_folder(destination.real())?;
         for (inside, state) in &self.entries {
@@ -195,12 +212,16 @@ impl Unpacked {
                 fail!(PermissionDenied, "{} is a link, through which nothing is unpacked.", plan.resolver.show(link));
             }
             if is_folder {
+                let known = plan.steps.len();
                 plan.make_folder(path.real())?;
+                if let Some(Step::Set { after, .. }) = plan.steps[known..].last_mut() {
+                    *after = state.clone();
+                }
                 continue;
             }
             plan.make_parent(&path)?;
             match path.real().symlink_metadata() {
-                Ok(existing) if existing.is_dir() || !may_overwrite => taken.push(path.to_string()),
+                Ok(existing) if existing.is_dir() || !may_overwrite || path == *archive => taken.push(path.to_string()),
                 Ok(_) => check_writable(path.real(), path.shown()).and_then(|()| plan.remove(&path))?,
                 Err(_) => {}
             }

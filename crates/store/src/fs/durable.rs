@@ -15,7 +15,7 @@ pub fn sync_data(file: &File) -> io::Result<()> {
 
 /// On macOS a sync flushes the drive's own cache, which network shares refuse. Some file systems have no sync at all.
 #[cfg(unix)]
-fn sync_weakly(file: &File, error: io::Error) -> io::Result<()> {
+pub(super) fn sync_weakly(file: &File, error: io::Error) -> io::Result<()> {
     use std::os::fd::AsRawFd;
 
     let is_unsupported = |error: &io::Error| {
@@ -50,67 +50,4 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
         }
     }
     std::fs::rename(from, to)
-}
-
-/// From this many files on, one sync of their whole disk is quicker than one of each.
-const MIN_BATCH_FILES: usize = 32;
-
-/// Syncs the files of one change, together where there are many and the system can.
-pub struct Syncs {
-    is_batch: bool,
-    /// An open file on each disk that has not been synced since it was written to.
-    disks: Vec<(u64, File)>,
-}
-
-impl Syncs {
-    pub fn for_files(count: usize) -> Self {
-        Self { is_batch: cfg!(unix) && count >= MIN_BATCH_FILES, disks: vec![] }
-    }
-
-    pub fn is_batch(&self) -> bool {
-        self.is_batch
-    }
-
-    /// The file or folder is durable after the next `flush`, at the latest.
-    pub fn add(&mut self, file: File) -> io::Result<()> {
-        if !self.is_batch {
-            return sync_all(&file);
-        }
-        let disk = hand_to_disk(&file)?;
-        if self.disks.iter().all(|(known, _)| *known != disk) {
-            self.disks.push((disk, file));
-        }
-        Ok(())
-    }
-
-    pub fn flush(&mut self) -> io::Result<()> {
-        self.disks.drain(..).try_for_each(|(_, file)| sync_disk(&file))
-    }
-}
-
-/// Returns the disk's number. On macOS a plain `fsync` is quick, and leaves the bytes in the drive's own cache.
-#[cfg(unix)]
-fn hand_to_disk(file: &File) -> io::Result<u64> {
-    if !cfg!(target_os = "linux") {
-        sync_weakly(file, io::Error::from_raw_os_error(libc::ENOTSUP))?;
-    }
-    Ok(std::os::unix::fs::MetadataExt::dev(&file.metadata()?))
-}
-
-#[cfg(not(unix))]
-fn hand_to_disk(file: &File) -> io::Result<u64> {
-    sync_all(file).map(|()| 0)
-}
-
-#[cfg(target_os = "linux")]
-fn sync_disk(file: &File) -> io::Result<()> {
-    // SAFETY: the descriptor is open.
-    let is_synced = unsafe { libc::syncfs(std::os::fd::AsRawFd::as_raw_fd(file)) } == 0;
-    if is_synced { Ok(()) } else { sync_weakly(file, io::Error::last_os_error()) }
-}
-
-/// A full sync of any file empties its drive's cache.
-#[cfg(not(target_os = "linux"))]
-fn sync_disk(file: &File) -> io::Result<()> {
-    sync_all(file)
 }

@@ -60,14 +60,17 @@ impl Expansion<'_> {
             }
             return Ok(found);
         }
-        let matcher = match GlobBuilder::new(&plain(part)).build() {
-            Ok(glob) => glob.compile_matcher(),
-            Err(error) => fail!(InvalidArgument, "Invalid glob '{part}': {}", error.kind()),
-        };
+        // Brackets are as likely to be part of a name, as in `report [1].*`.
+        let literal = plain(part).replace('[', "\0").replace(']', "[]]").replace('\0', "[[]");
+        let globs = [plain(part), literal].map(|glob| GlobBuilder::new(&glob).build().map(|it| it.compile_matcher()));
+        if let [Err(error), Err(_)] = &globs {
+            fail!(InvalidArgument, "Invalid glob '{part}': {}", error.kind());
+        }
         for folder in folders {
             found.extend(self.children(&folder)?.into_iter().filter(|path| {
                 let name = plain(&path.file_name().unwrap_or_default().to_string_lossy());
-                matcher.is_match(&name) && (part.starts_with('.') || !name.starts_with('.'))
+                globs.iter().flatten().any(|glob| glob.is_match(&name))
+                    && (part.starts_with('.') || !name.starts_with('.'))
             }));
         }
         Ok(found)

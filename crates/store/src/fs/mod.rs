@@ -16,5 +16,6 @@ pub mod read;
 pub mod scope;
 pub mod spelling;
 pub mod stamps;
+pub mod syncs;
 pub mod walk;
 pub mod writers;

@@ -33,6 +33,7 @@ const STATEMENTS: &str = "alter drop insert update delete merge truncate exec ex
 const LEADS_ON: &str = "as instead also for on do or and union all except intersect table view index sequence schema \
     character select distinct where by";
 const MAX_MODIFIERS: usize = 24;
+const MAX_NESTING: usize = 16;
 
 struct Script<'a> {
     tokens: Tokens<'a>,
@@ -93,8 +94,12 @@ fn outline(text: &str, builder: &mut Builder) {
             continue;
         }
         let object = script.object(start);
-        let end =
-            script.statement_end(start, object.is_some_and(|(_, kind)| matches!(kind, Kind::Function | Kind::Module)));
+        let package = object.filter(|(keyword, _)| script.is(*keyword, "package") || script.is(keyword + 1, "body"));
+        let end = match package {
+            Some((keyword, _)) => script.block_end(keyword + 1, 0, builder),
+            None => script
+                .statement_end(start, object.is_some_and(|(_, kind)| matches!(kind, Kind::Function | Kind::Module))),
+        };
         object.into_iter().for_each(|(keyword, kind)| script.define(start..end, keyword, kind, builder));
         start = end;
     }
@@ -157,6 +162,28 @@ impl Script<'_> {
             }
         }
         tokens.all.len()
+    }
+
+    /// The end of a package of Oracle's, or of one of its routines, whose name is at `start`. Defines the routines inside.
+    fn block_end(&self, start: usize, nesting: usize, builder: &mut Builder) -> usize {
+        let (tokens, mut at, mut has_body, mut depth, mut has_begun) = (&self.tokens, start, false, 0, false);
+        while at < tokens.all.len() && !self.ends_batch(at) && !(tokens.all[at].starts_line && self.is(at, "create")) {
+            if tokens.mark(at) == b';' && (!has_body || depth < 0 || has_begun && depth == 0) {
+                return at + 1;
+            } else if has_body && depth == 0 && nesting < MAX_NESTING && self.is(at, "procedure function") {
+                let end = self.block_end(at + 1, nesting + 1, builder);
+                self.define(at..end, at, Kind::Function, builder);
+                at = end;
+                continue;
+            } else if self.is(at, "begin case") && !self.is(at - 1, "end") {
+                (depth, has_begun) = (depth + 1, has_begun || self.is(at, "begin"));
+            } else if self.is(at, "end") && !self.is(at + 1, "if loop") {
+                depth -= 1;
+            }
+            has_body |= self.is(at, "is as");
+            at = tokens.group_end(at).max(at) + 1;
+        }
+        at.min(tokens.all.len())
     }
 
     /// A name's bytes, without its quotes or brackets.

@@ -1,4 +1,6 @@
-use crate::outline::Kind;
+use base::text::Span;
+
+use crate::outline::{Kind, Outline};
 use crate::recovery::layout::Layout;
 use crate::spec::{Family, Spec};
 use crate::tree::{Rules, Site, child, children};
@@ -6,6 +8,7 @@ use crate::tree::{Rules, Site, child, children};
 pub static SPEC: Spec = Spec {
     line_comment: "#",
     name_characters: "-",
+    fits_qualifier,
     ..Spec::tree("Terraform", Family::Terraform, ".tf .tfvars .tofu .hcl", &RULES)
 };
 
@@ -17,6 +20,23 @@ static RULES: Rules = Rules {
     layout: Some(Layout { line_comment: "#", stand_in: "", ..Layout::LINES }),
     ..Rules::new(|| tree_sitter_hcl::LANGUAGE.into())
 };
+
+fn fits_qualifier(text: &str, outline: &Outline, span: &Span, qualifier: &str) -> bool {
+    let qualifier = if qualifier == "locals" { "local" } else { qualifier };
+    match outline.symbols.iter().find(|symbol| symbol.name_span == *span) {
+        // One in `locals`, or a variable's value in a `.tfvars`.
+        Some(symbol) if symbol.kind == Kind::Variable => {
+            qualifier == if symbol.parent.is_some() { "local" } else { "var" }
+        }
+        Some(symbol) => symbol.owner.as_deref() == Some(qualifier),
+        // Another module reads an output by that module's name.
+        None if qualifier == "output" => {
+            text[..span.start].rsplit([' ', '{', '(', '[']).next().is_some_and(|it| it.starts_with("module."))
+        }
+        None => (text[..span.start].strip_suffix('.').and_then(|before| before.strip_suffix(qualifier)))
+            .is_some_and(|before| !before.ends_with(|it: char| it.is_alphanumeric() || matches!(it, '.' | '_' | '-'))),
+    }
+}
 
 /// A block goes by what expressions call it: `aws_s3_bucket.logs`, `data.aws_region.here`, `var.size`.
 fn special(site: &mut Site) {

@@ -8,6 +8,7 @@ use base::error::{Code, Result, fail};
 use base::text::reply::{counted, listed, size};
 use ide::moves::file::move_file;
 use store::commit::many_moves::Moves;
+use store::commit::path_state::PathState;
 use store::commit::unpack::Unpacked;
 use store::fs::expand::expand;
 use store::fs::paths::Resolved;
@@ -158,11 +159,28 @@ impl Batch {
             may_overwrite: input.overwrite == Some(true),
             may_rename,
         };
-        let (outcome, ()) = match change.commit(|plan| moves(true).lower(plan)) {
+        let (outcome, replaced) = match change.commit(|plan| moves(true).lower(plan)) {
             // Two mounts of one device refuse a rename between them too.
             Err(error) if error.code == Code::Unsupported && !is_copy => change.commit(|plan| moves(false).lower(plan)),
             outcome => outcome,
         }?;
+        let is_relative_link = |path: &Resolved| path.real().read_link().is_ok_and(|target| target.is_relative());
+        let links: Vec<_> = self
+            .pairs
+            .iter()
+            .filter(|(from, to)| {
+                from.real().parent() != to.real().parent() && is_relative_link(if is_dry_run { from } else { to })
+            })
+            .collect();
+        if !links.is_empty() {
+            self.remarks.push(format!(
+                "These are relative links, which lead elsewhere once moved: {}",
+                listed(links.iter().map(|(_, to)| to), 5)
+            ));
+        }
+        if !replaced.is_empty() {
+            self.remarks.push(format!("This replaces what was at {}.", listed(replaced, 10)));
+        }
         let (verb, action) = super::verb(is_copy, is_dry_run);
         let heading = if self.pairs.is_empty() {
             "All are where they should be.".to_owned()
@@ -190,12 +208,16 @@ fn with_rows(
 }
 
 pub fn unpack(call: &Call, change: &Change, source: &str, destination: &str, input: &Input) -> Result<Reply<Changed>> {
+    if source.contains('*') && !call.resolve(source).is_ok_and(|it| it.real().exists()) {
+        fail!(InvalidArgument, "unpack takes one archive at a time, and no glob.");
+    }
     let (archive, is_dry_run) = (call.resolve(source)?, input.dry_run == Some(true));
     let destination = call.resolve(&template::fill(destination, archive.real(), 1, 1)?)?;
     change.wait_for([&archive, &destination])?;
     let unpacked = Unpacked::read(&archive, input.force == Some(true), &call.deadline)?;
-    let (outcome, ()) = change.commit(|plan| unpacked.lower(plan, &destination, input.overwrite == Some(true)))?;
-    let files = unpacked.entries.iter().filter(|(_, state)| state.content().is_some());
+    let (outcome, ()) =
+        change.commit(|plan| unpacked.lower(plan, &archive, &destination, input.overwrite == Some(true)))?;
+    let files = unpacked.entries.iter().filter(|(_, state)| !matches!(state, PathState::Folder { .. }));
     let paths: Vec<_> = files.map(|(inside, _)| call.resolver().show(&destination.real().join(inside))).collect();
     let verb = if is_dry_run { "Would unpack" } else { "Unpacked" };
     let heading = format!(

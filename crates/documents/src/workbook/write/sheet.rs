@@ -14,6 +14,8 @@ use crate::workbook::address::{Area, Place};
 use crate::workbook::book::Book;
 use crate::workbook::cells::{Cell, Cells, Item, ValueKind};
 use crate::workbook::fields::Value;
+use crate::workbook::formula::needs_array;
+use crate::workbook::shown::formatted;
 use crate::workbook::stream::{ESCAPE, SharedStrings};
 use crate::workbook::styles::Additions;
 use crate::xml::{Splices, escape, prefix};
@@ -31,6 +33,8 @@ pub struct Report {
     pub has_new_formulas: bool,
     pub has_lost_formulas: bool,
     pub like_formulas: Vec<Place>,
+    /// The cells that were set and have a link.
+    pub links: Vec<Place>,
     pub no_longer_numbers: Vec<Place>,
 }
 
@@ -114,6 +118,9 @@ impl<'a> Rewriter<'a> {
                 Item::RowsEnd(end_tag) => {
                     let rows = self.new_rows(u32::MAX)?;
                     self.append(end_tag, "sheetData", rows);
+                }
+                Item::Link(area, _) => {
+                    self.report.links.extend(self.filled.range(area.first..=area.last).find(|it| area.holds(**it)))
                 }
                 Item::Merged(area) => {
                     if let Some(covered) =
@@ -250,11 +257,13 @@ impl<'a> Rewriter<'a> {
             self.book.options.date_system,
             self.has_formulas,
         );
-        let mut style = cell.style;
+        let (mut style, mut new) = (cell.style, field.to_owned());
         let (kind, inside) = match value.map_err(|why| Failure::Refused(format!("in {place}, {why}")))? {
             Value::Empty => ("", String::new()),
             // With no style to show it as a date or a share, only text says what was sent.
             Value::Number(number, format) if known.is_some() || number == field.trim() => {
+                let own_format = known.and_then(|style| style.format.as_ref()).filter(|_| format.is_none());
+                new = own_format.and_then(|it| formatted(number.parse().ok()?, it, &self.book.options)).unwrap_or(new);
                 style = format
                     .filter(|_| known.is_some())
                     .map_or(style, |format| self.styles.add(self.book.styles.len(), style, format));
@@ -263,7 +272,8 @@ impl<'a> Rewriter<'a> {
             Value::Boolean(is_true) => (r#" t="b""#, format!("<{ns}v>{}</{ns}v>", u8::from(is_true))),
             Value::Formula(formula) => {
                 self.report.has_new_formulas = true;
-                ("", format!("<{ns}f>{}</{ns}f>", stored(&formula)))
+                let array = if needs_array(&formula) { format!(r#" t="array" ref="{place}""#) } else { String::new() };
+                ("", format!("<{ns}f{array}>{}</{ns}f>", stored(&formula)))
             }
             Value::Text | Value::Number(..) => {
                 if field.starts_with('=') {
@@ -280,7 +290,7 @@ impl<'a> Rewriter<'a> {
         let shown = |text: &str| {
             if text.trim().is_empty() { "(empty)".to_owned() } else { shorten(text, 80).replace('\n', "<br>") }
         };
-        writeln!(self.report.lines, "{place}: {} → {}", shown(old.unwrap_or("")), shown(field))?;
+        writeln!(self.report.lines, "{place}: {} → {}", shown(old.unwrap_or("")), shown(&new))?;
         let style = if style == 0 { String::new() } else { format!(r#" s="{style}""#) };
         Ok(format!(r#"<{ns}c r="{place}"{style}{kind}>{inside}</{ns}c>"#))
     }

@@ -1,7 +1,13 @@
 //! Ranks definitions by how well they answer a question.
 
 pub mod corpus;
+pub mod features;
+mod likeliest;
+mod long_query;
+mod model;
 pub mod question;
-pub mod score;
+pub mod rank;
+mod score;
+mod thesaurus;
 
 pub mod passage;

@@ -15,6 +15,11 @@ const NEAR_NAMED_LINES: usize = 8;
 /// A longer line is shortened when it is shown.
 pub const MAX_LINE_CHARACTERS: usize = 160;
 
+/// The characters that some lines take in a reply.
+pub fn size(lines: &Lines, numbers: RangeInclusive<usize>) -> usize {
+    numbers.map(|number| length(lines.line(number)) + 2).sum()
+}
+
 /// All of a definition that fits. Otherwise its first line, and the run of lines with most of the question's words,
 /// or around a line that the question names.
 pub fn best_lines(

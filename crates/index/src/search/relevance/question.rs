@@ -1,12 +1,17 @@
 //! What a question asks for: its words with their other forms, and the names and places that it spells out.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use base::text::terms::{Term, identifiers, is_stop_word, stem, words};
 use regex::Regex;
 use syntax::language::Language;
 
+use super::long_query::{by_importance, condensed};
+use super::thesaurus::{related, synonyms};
+
+/// A longer question has words enough of its own.
+const MAX_CONCEPTS_TO_WIDEN: usize = 30;
 /// Of a long report, the first so many different words count.
 const MAX_CONCEPTS: usize = 150;
 const MAX_PHRASES: usize = 200;
@@ -20,6 +25,21 @@ pub enum Form {
     Abbreviation,
     /// It and its neighbour as one word.
     Compound,
+    /// Near in meaning, with its place among those.
+    Related(u8),
+}
+
+impl Form {
+    /// What it is worth beside the word itself.
+    pub fn weight(self) -> f32 {
+        match self {
+            Self::Own => 1.0,
+            Self::Compound => 0.9,
+            Self::Synonym => 0.55,
+            Self::Abbreviation => 0.4,
+            Self::Related(place) => 0.4 - 0.025 * f32::from(place),
+        }
+    }
 }
 
 /// One word of the question, with the terms that may stand for it.
@@ -46,18 +66,9 @@ pub struct Question {
     pub places: Vec<Place>,
     /// It is one identifier, which may be misremembered.
     pub lone_name: Option<String>,
+    /// Some of the middle of a long query was left out.
+    pub is_cut: bool,
 }
-
-/// By stem: the stems that programmers use for the same thing.
-static SYNONYMS: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
-    let mut table = HashMap::<_, Vec<_>>::new();
-    for group in include_str!("synonyms.txt").lines().map(|line| line.split(' ').map(stem).collect::<Vec<_>>()) {
-        group.iter().for_each(|word| {
-            table.entry(word.clone()).or_default().extend(group.iter().filter(|it| *it != word).cloned())
-        });
-    }
-    table
-});
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
@@ -65,7 +76,7 @@ fn pattern(source: &str) -> Regex {
 
 fn concept(word: &str) -> Concept {
     let own = stem(word);
-    let synonyms = SYNONYMS.get(&own).into_iter().flatten().map(|it| (Term::of_stem(it), Form::Synonym));
+    let synonyms = synonyms(&own).iter().map(|it| (Term::of_stem(it), Form::Synonym));
     let starts = (4..=6).filter(|length| word.len() > length + 1).filter_map(|length| word.get(..length));
     let mut forms: Vec<_> = [(Term::of_stem(&own), Form::Own)]
         .into_iter()
@@ -95,15 +106,32 @@ fn places(text: &str) -> Vec<Place> {
 }
 
 impl Question {
-    pub fn new(text: &str) -> Self {
+    pub fn new(query: &str) -> Self {
+        let (text, is_cut) = condensed(query);
+        let (places, mut question) = (places(&text), Self::of_words(&text));
+        if question.concepts.len() == MAX_CONCEPTS && text.len() < query.len() {
+            question = Self::of_words(&by_importance(&text));
+        }
+        if question.concepts.len() <= MAX_CONCEPTS_TO_WIDEN {
+            for Concept { word, forms, .. } in &mut question.concepts {
+                let near = (0..).zip(related(word)).map(|(place, stem)| (Term::of_stem(&stem), Form::Related(place)));
+                let new: Vec<_> = near.filter(|(term, _)| forms.iter().all(|(known, _)| known != term)).collect();
+                forms.extend(new);
+            }
+        }
+        Self { places, is_cut, ..question }
+    }
+
+    fn of_words(text: &str) -> Self {
         static QUOTED: LazyLock<Regex> =
             LazyLock::new(|| pattern(r#""[^"\n]+"|\B'[^'\n]+'\B|`[^`\n]+`|(?:Error|Exception|error|panic)\]?: .+"#));
         static FOLDERS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:[\w@.:-]*[/\\]){2,}"));
-        let places = places(text);
+
         // The folders of a path on someone's machine say nothing of the code.
         let text = &*FOLDERS.replace_all(text, " ");
         let quoted: Vec<_> = QUOTED.find_iter(text).map(|found| found.range()).collect();
-        let mut question = Self { concepts: vec![], phrases: vec![], names: vec![], places, lone_name: None };
+        let mut question =
+            Self { concepts: vec![], phrases: vec![], names: vec![], places: vec![], lone_name: None, is_cut: false };
         let mut previous: Option<Term> = None;
         let mut last_word = String::new();
         for (offset, identifier) in identifiers(text) {

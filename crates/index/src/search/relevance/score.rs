@@ -1,16 +1,15 @@
-//! BM25F over definitions, with the file's own score, the names and places in the question, and what calls what.
-//! The weights were fitted on `bench/questions`.
+//! The first pass: BM25F over definitions, with the file's own score and the names and places in the question.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use base::text::terms::Term;
 use syntax::outline::Kind;
 use syntax::query::distance;
 
 use super::corpus::{Corpus, shared_ending};
-use super::question::{Form, Question};
+use super::question::{Place, Question};
 use crate::catalog::{Definition, FIELDS, Field, FileTerms, NO_ENTRY, Posting};
-use crate::search::ranking::{is_bundled, is_secondary};
+use crate::search::ranking::is_secondary;
 
 /// By `Field`: its weight, and how much its length counts against it (BM25F's `b`).
 const FIELD_WEIGHTS: [(f32, f32); FIELDS] =
@@ -41,13 +40,6 @@ const UNQUOTED_PHRASE: f32 = 0.25;
 const NAMED_BONUS: f32 = 0.25;
 const FILE_BONUS: f32 = 0.3;
 const LINE_BONUS: f32 = 0.5;
-/// Gains for being referred to, and for calling or being called by another good answer.
-const USE_GAIN: f32 = 0.02;
-const CALL_GAIN: f32 = 0.04;
-/// What is left of a score for each better answer from the same file.
-const SAME_FILE_DECAY: f32 = 0.96;
-/// So many of the best are weighed again, with evidence that costs more.
-const RERANKED: usize = 60;
 
 #[derive(Clone, Copy)]
 pub struct Ranked {
@@ -55,28 +47,47 @@ pub struct Ranked {
     pub file: usize,
     pub entry: usize,
     pub score: f32,
+    /// What it gains from a file or line that the question names.
+    pub(super) by_place: f32,
+    /// A test, an example or generated code.
+    pub(super) is_secondary: bool,
 }
 
 /// What is summed for a definition over the question's words.
 #[derive(Clone, Copy, Default)]
-struct Sums {
-    text: f32,
+pub struct Sums {
+    pub text: f32,
     /// The weight of the words that it has at all.
-    covered: f32,
+    pub covered: f32,
     /// How many words of its name the question has.
     name_words: f32,
 }
 
-struct Scorer<'a> {
+impl Sums {
+    pub fn name_share(self, entry: &Definition) -> f32 {
+        (self.name_words / f32::from(entry.lengths[Field::Name as usize].max(1))).min(1.0)
+    }
+}
+
+/// A word of the question, as the corpus weighs it.
+pub struct Weighed {
+    pub worth: f32,
+    /// That of each of its forms.
+    pub forms: Vec<f32>,
+}
+
+pub struct Scorer<'a> {
     corpus: &'a Corpus,
     /// Where each file's entries start in `sums`.
     starts: Vec<usize>,
     sums: Vec<Sums>,
-    file_scores: Vec<f32>,
+    pub file_scores: Vec<f32>,
+    /// For each of the question's concepts.
+    pub words: Vec<Weighed>,
     average_lengths: [f32; FIELDS],
     average_file_length: f32,
     /// The weight of all the question's words.
-    whole: f32,
+    pub whole: f32,
 }
 
 fn rarity(having: usize, total: usize) -> f32 {
@@ -104,11 +115,16 @@ impl<'a> Scorer<'a> {
             average_file_length: corpus.files.iter().map(|(_, file)| file.length as f32).sum::<f32>()
                 / corpus.files.len().max(1) as f32,
             whole: 0.0,
+            words: vec![],
         }
     }
 
+    pub fn sums_of(&self, file: usize, entry: usize) -> Sums {
+        self.sums[self.starts[file] + entry]
+    }
+
     /// How strongly one entry has a term, from 0 to 1.
-    fn strength(&self, entry: &Definition, postings: &[Posting]) -> f32 {
+    pub fn strength(&self, entry: &Definition, postings: &[Posting]) -> f32 {
         let weighted = |posting: &Posting| {
             let (field, (weight, slope)) = (posting.field as usize, FIELD_WEIGHTS[posting.field as usize]);
             weight * f32::from(posting.count)
@@ -138,8 +154,9 @@ impl<'a> Scorer<'a> {
         frequency / (frequency + FILE_SATURATION)
     }
 
-    /// Adds a word's evidence: for each definition and file, that of the best of its forms. Returns the word's rarity.
-    fn add(&mut self, forms: &[(Term, f32)], weight: f32, known_rarity: Option<f32>, is_word: bool) -> f32 {
+    /// Adds a word's evidence: for each definition and file, that of the best of its forms.
+    fn add(&mut self, forms: &[(Term, f32)], weight: f32, known_rarity: Option<f32>, is_word: bool) -> Weighed {
+        let mut worths = vec![];
         let mut best: HashMap<usize, (f32, f32)> = HashMap::new();
         let (mut best_files, mut own_rarity) = (vec![0.0_f32; self.file_scores.len()], None);
         for &(term, form_weight) in forms {
@@ -154,6 +171,7 @@ impl<'a> Scorer<'a> {
                 .unwrap_or(among_entries * (1.0 - RARITY_AMONG_FILES) + among_files * RARITY_AMONG_FILES);
             // A rare synonym of a common word says no more than the word.
             let worth = form_weight * rarity.min(*own_rarity.get_or_insert(rarity));
+            worths.push(weight * worth);
             for (index, postings) in found.into_iter().enumerate() {
                 let file = &self.corpus.files[index].1;
                 best_files[index] = best_files[index].max(worth * self.file_strength(file, postings, term));
@@ -176,7 +194,7 @@ impl<'a> Scorer<'a> {
             }
         }
         self.file_scores.iter_mut().zip(best_files).for_each(|(sum, score)| *sum += weight * score);
-        own_rarity.unwrap_or(0.0)
+        Weighed { worth: weight * own_rarity.unwrap_or(0.0), forms: worths }
     }
 
     /// A class or function gains from the best of the definitions inside it.
@@ -195,16 +213,14 @@ impl<'a> Scorer<'a> {
 
     fn read(&mut self, question: &Question) {
         for concept in &question.concepts {
-            let weighted = |&(term, form): &(Term, Form)| match form {
-                Form::Own => (term, 1.0),
-                Form::Synonym => (term, 0.55),
-                Form::Abbreviation => (term, 0.4),
-                Form::Compound => (term, 0.9),
-            };
-            let (forms, weight) =
-                (concept.forms.iter().map(weighted).collect::<Vec<_>>(), 1.0 + (concept.count as f32).ln() / 2.0);
+            let (forms, weight) = (
+                concept.forms.iter().map(|(term, form)| (*term, form.weight())).collect::<Vec<_>>(),
+                1.0 + (concept.count as f32).ln() / 2.0,
+            );
             let known_rarity = self.corpus.shares.get(&concept.stem).map(|share| 1.0 - share.ln());
-            self.whole += weight * self.add(&forms, weight, known_rarity, true);
+            let word = self.add(&forms, weight, known_rarity, true);
+            self.whole += word.worth;
+            self.words.push(word);
         }
         for &(phrase, is_quoted) in &question.phrases {
             self.add(&[(phrase, 1.0)], if is_quoted { 1.0 } else { UNQUOTED_PHRASE }, None, false);
@@ -212,8 +228,8 @@ impl<'a> Scorer<'a> {
     }
 }
 
-/// What the names and places that the question spells out add to a definition, as a share of the best score.
-fn named_bonus(question: &Question, entry: &Definition, place: Option<(usize, Option<usize>)>) -> f32 {
+/// What the names that the question spells out add to a definition, as a share of the best score.
+pub fn name_bonus(question: &Question, entry: &Definition) -> f32 {
     let is_named = |name: &str| question.names.iter().any(|asked| asked == name);
     let owner = || entry.qualified_name.rsplit('.').nth(1);
     let by_name =
@@ -221,12 +237,14 @@ fn named_bonus(question: &Question, entry: &Definition, place: Option<(usize, Op
     let near = question.lone_name.as_ref().and_then(|name| {
         distance(name, &entry.name).map(|edits| if *entry.name == **name { 1.5 } else { 1.0 / (1.0 + edits as f32) })
     });
-    let by_place = place.map_or(0.0, |(rank, line)| {
-        let is_at_line =
-            line.is_some_and(|line| (entry.start_line..=entry.end_line).contains(&line)) && !entry.kind.is_type();
-        (FILE_BONUS + if is_at_line { LINE_BONUS } else { 0.0 }) / (1.0 + rank as f32 / 2.0)
-    });
-    by_name + near.unwrap_or(0.0) + by_place
+    by_name + near.unwrap_or(0.0)
+}
+
+/// The same for its file, as the question's `rank`th place.
+fn place_bonus(entry: &Definition, rank: usize, line: Option<usize>) -> f32 {
+    let is_at_line =
+        line.is_some_and(|line| (entry.start_line..=entry.end_line).contains(&line)) && !entry.kind.is_type();
+    (FILE_BONUS + if is_at_line { LINE_BONUS } else { 0.0 }) / (1.0 + rank as f32 / 2.0)
 }
 
 /// How likely a definition of its kind and size is to be what anybody asks for.
@@ -246,33 +264,36 @@ fn prior(entry: &Definition) -> f32 {
 }
 
 /// Every definition that has something of the question, the best first.
-pub fn rank(corpus: &Corpus, question: &Question) -> Vec<Ranked> {
+pub fn first_pass<'a>(corpus: &'a Corpus, question: &Question) -> (Vec<Ranked>, Scorer<'a>) {
     let mut scorer = Scorer::new(corpus);
     scorer.read(question);
     scorer.lift_owners();
-    let (mut ranked, mut bonuses, mut places) = (vec![], vec![], vec![]);
-    places.extend(
-        question
-            .places
-            .iter()
-            .filter(|place| corpus.files.iter().any(|(path, _)| shared_ending(&place.path, path.shown()) > 0)),
-    );
+    let (mut ranked, mut bonuses) = (vec![], vec![]);
+    let is_known = |place: &&Place| corpus.files.iter().any(|(path, _)| shared_ending(&place.path, path.shown()) > 0);
+    let places: Vec<_> = question.places.iter().filter(is_known).collect();
     for (file, (path, terms)) in corpus.files.iter().enumerate() {
-        let of_file = if is_secondary(path.shown()) && !question.mentions("test") { SECONDARY } else { 1.0 };
+        let is_secondary = is_secondary(path.shown());
         let frames: Vec<_> =
             places.iter().enumerate().filter(|(_, place)| shared_ending(&place.path, path.shown()) > 0).collect();
+        let wants_tests = question.mentions("test");
         for (index, entry) in terms.entries.iter().enumerate() {
-            let sums = scorer.sums[scorer.starts[file] + index];
-            let at_frames = frames.iter().map(|(rank, place)| named_bonus(question, entry, Some((*rank, place.line))));
-            let bonus = at_frames.reduce(f32::max).unwrap_or_else(|| named_bonus(question, entry, None));
+            let sums = scorer.sums_of(file, index);
+            let at_frames = frames.iter().map(|(rank, place)| place_bonus(entry, *rank, place.line));
+            let by_place = at_frames.fold(0.0, f32::max);
+            let bonus = name_bonus(question, entry) + by_place;
             if sums.text > 0.0 || bonus > 0.0 {
-                let name_share = (sums.name_words / f32::from(entry.lengths[Field::Name as usize].max(1))).min(1.0);
-                let evidence = sums.text * (1.0 + NAME_SHARE_WEIGHT * name_share)
+                let evidence = sums.text * (1.0 + NAME_SHARE_WEIGHT * sums.name_share(entry))
                     + COVERAGE_WEIGHT * sums.covered
                     + FILE_WEIGHT * scorer.file_scores[file];
-                let is_inline_test = entry.qualified_name.starts_with("tests.") && !question.mentions("test");
-                let standing = if is_inline_test { SECONDARY } else { of_file };
-                ranked.push(Ranked { file, entry: index, score: evidence * prior(entry) * standing });
+                let is_secondary = is_secondary || entry.qualified_name.starts_with("tests.");
+                let standing = if is_secondary && !wants_tests { SECONDARY } else { 1.0 };
+                ranked.push(Ranked {
+                    file,
+                    entry: index,
+                    score: evidence * prior(entry) * standing,
+                    by_place,
+                    is_secondary,
+                });
                 bonuses.push(bonus * standing);
             }
         }
@@ -280,43 +301,5 @@ pub fn rank(corpus: &Corpus, question: &Question) -> Vec<Ranked> {
     let best = ranked.iter().map(|it| it.score).fold(1.0, f32::max);
     ranked.iter_mut().zip(bonuses).for_each(|(it, bonus)| it.score = it.score / best + bonus);
     ranked.sort_by(|one, other| other.score.total_cmp(&one.score));
-    // A bundle's copy of a better answer adds nothing.
-    let mut names = HashSet::new();
-    ranked.retain(|it| {
-        let (path, file) = &corpus.files[it.file];
-        let is_new = names.len() >= RERANKED || names.insert(&file.entries[it.entry].name);
-        is_new || !is_bundled(path.shown())
-    });
-    let count = ranked.len().min(RERANKED);
-    rerank(corpus, &mut ranked[..count]);
-    ranked
-}
-
-/// Lifts a definition that the code refers to, or that another good answer calls, and spreads the first over files.
-fn rerank(corpus: &Corpus, best: &mut [Ranked]) {
-    let before = best.to_vec();
-    let entry_of = |it: &Ranked| &corpus.files[it.file].1.entries[it.entry];
-    let calls = |caller: &Ranked, callee: &Ranked| {
-        let postings = corpus.files[caller.file].1.postings(Term::of_identifier(&entry_of(callee).name));
-        entry_of(callee).name.len() > 5
-            && postings.iter().any(|it| usize::from(it.entry) == caller.entry)
-            && entry_of(caller).name != entry_of(callee).name
-    };
-    for it in best.iter_mut() {
-        let name = Term::of_identifier(&entry_of(it).name);
-        let users = corpus.files.iter().filter(|(_, file)| !file.postings(name).is_empty()).count();
-        let strongest = |is_tied: &dyn Fn(&Ranked) -> bool| {
-            before.iter().take(15).find(|other| is_tied(other)).map_or(0.0, |other| other.score)
-        };
-        let (from_caller, from_callee) = (strongest(&|other| calls(other, it)), strongest(&|other| calls(it, other)));
-        it.score *= 1.0 + USE_GAIN * (users.min(20) as f32).ln_1p() + CALL_GAIN * (from_caller + from_callee);
-    }
-    best.sort_by(|one, other| other.score.total_cmp(&one.score));
-    let mut seen = HashMap::<usize, i32>::new();
-    for it in best.iter_mut() {
-        let earlier = seen.entry(it.file).or_default();
-        it.score *= SAME_FILE_DECAY.powi(*earlier);
-        *earlier += 1;
-    }
-    best.sort_by(|one, other| other.score.total_cmp(&one.score));
+    (ranked, scorer)
 }

@@ -1,0 +1,44 @@
+//! Ranks in two passes: every definition by its words, then the best again by the model.
+
+use std::collections::HashSet;
+
+use super::corpus::Corpus;
+use super::features::{self, Features};
+use super::model;
+use super::question::Question;
+pub use super::score::Ranked;
+use super::score::first_pass;
+use crate::search::ranking::is_bundled;
+
+/// So many of the best are weighed again, with evidence that costs more.
+const RERANKED: usize = 100;
+/// The model adds to the first pass's score times this, so that what it has seldom seen, such as a stack frame, still counts.
+const FIRST_PASS_WEIGHT: f32 = 3.0;
+
+/// In the first pass's order, with the features of the best.
+pub fn candidates(corpus: &Corpus, question: &Question) -> (Vec<Ranked>, Vec<Features>) {
+    let (mut ranked, scorer) = first_pass(corpus, question);
+    // A bundle's copy of a better answer adds nothing.
+    let mut names = HashSet::new();
+    ranked.retain(|it| {
+        let (path, file) = &corpus.files[it.file];
+        let is_new = names.len() >= RERANKED || names.insert(&file.entries[it.entry].name);
+        is_new || !is_bundled(path.shown())
+    });
+    let features = features::of_best(corpus, question, &scorer, &ranked, ranked.len().min(RERANKED));
+    (ranked, features)
+}
+
+/// Every definition that has something of the question, the best first.
+pub fn rank(corpus: &Corpus, question: &Question) -> Vec<Ranked> {
+    let (mut ranked, features) = candidates(corpus, question);
+    // A name alone is answered by its likeness.
+    if question.lone_name.is_none() {
+        let best = &mut ranked[..features.len()];
+        best.iter_mut()
+            .zip(&features)
+            .for_each(|(it, features)| it.score = FIRST_PASS_WEIGHT * features[0].1 + model::score(features));
+        best.sort_by(|one, other| other.score.total_cmp(&one.score));
+    }
+    ranked
+}
