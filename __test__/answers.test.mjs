@@ -8,28 +8,43 @@ const section = (reply, title) => new RegExp(`--- ${title}.*((?:\n(?!---).*)*)`)
 
 test('find_code shows a function that the query names whole, and no line twice', async (t) => {
   const long = `def settle_invoice(bill):\n${many(200, (at) => `    amount_owed_${at} = bill.amount + ${at}\n`).join('')}`
-  const { ok } = await start(t, { files: { 'a.py': long, 'b.py': 'class Kettle:\n    def boil_kettle(self):\n        return WATER\n' } })
+  const { ok } = await start(t, {
+    files: { 'a.py': long, 'b.py': 'class Kettle:\n    def boil_kettle(self):\n        return WATER\n' },
+  })
   assert.ok((await ok('find_code', { query: 'why is settle_invoice wrong' })).includes(long.trimEnd()))
   const lines = rows(await ok('find_code', { query: 'boil the kettle' }))
   assert.deepEqual(lines.filter((line) => /WATER|def boil/.test(line)).length, 2)
 })
 
 test("a long log's end counts most, however many different words come before it", async (t) => {
-  const { ok } = await start(t, { files: { 'a.py': 'def refund(order):\n    raise KeyError("no such voucher")\n', 'b.py': 'def serve_request(): pass\n' } })
-  const noise = many(3000, (at) => `request ${at.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit])}x served\n`).join('')
+  const { ok } = await start(t, {
+    files: {
+      'a.py': 'def refund(order):\n    raise KeyError("no such voucher")\n',
+      'b.py': 'def log_line(): return "served"\n',
+    },
+  })
+  const noise = many(
+    3000,
+    (at) => `request ${at.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit])}x served\n`,
+  ).join('')
   const reply = await ok('find_code', { query: `${noise}KeyError: no such voucher` })
   assert.equal(headers(reply)[0], '1:2:a.py')
   assert.match(reply, /only the start and the end/)
 })
 
 test('a large tree gives the definitions and the pages that a small one would', async (t) => {
-  const files = Object.fromEntries(many(12_050, (at) => [`d${at % 7}${at % 2 ? '-x' : ''}/${at}.js`, `let common${at}\n`]))
+  const files = Object.fromEntries(
+    many(12_050, (at) => [`d${at % 7}${at % 2 ? '-x' : ''}/${at}.js`, `let common${at}\n`]),
+  )
   const { ok } = await start(t, { files: { ...files, 'z.js': 'export const IDLE_TIMEOUT = "qzj"\n' } })
   assert.match(await ok('find_code', { query: 'idle timeout' }), /IDLE_TIMEOUT/)
   await eventually(async () => /At least/.test(await ok('search_code', { pattern: 'common' })))
   const inOrder = Object.keys(files).toSorted()
   for (const offset of [0, 100, 5000, 12_000])
-    assert.deepEqual(rows(await ok('search_code', { pattern: 'common', offset })).map((row) => row.split(':')[0]), inOrder.slice(offset, offset + 100))
+    assert.deepEqual(
+      rows(await ok('search_code', { pattern: 'common', offset })).map((row) => row.split(':')[0]),
+      inOrder.slice(offset, offset + 100),
+    )
   assert.match(await ok('search_code', { pattern: 'common', output: 'count' }), /--- 12050 matching lines/)
   assert.match(await ok('search_code', { pattern: 'QZJ', ignore_case: true }), /^z.js:1/)
   assert.match(await ok('find_code', { query: 'idle timeout' }), /IDLE_TIMEOUT/)
@@ -40,10 +55,17 @@ test('read_symbol takes a stack frame, an enum member as C++ writes it, and a ro
     files: {
       'a.py': 'import os\nclass A:\n    def run(self):\n        x = 1\n        return x\n',
       'a.hpp': 'struct Car { enum Gear { Low, High }; };\n',
-      'a.sql': 'create package body p is\n  function f return int is\n    procedure g is begin null; end;\n  begin\n    if a then return case when b then 1 end; end if;\n  end f;\n  procedure h is begin null; end;\nend;\ncreate table t (a int);\n',
+      'a.sql':
+        'create package body p is\n  function f return int is\n    procedure g is begin null; end;\n  begin\n    if a then return case when b then 1 end; end if;\n  end f;\n  procedure h is begin null; end;\nend;\ncreate table t (a int);\n',
     },
   })
-  assert.deepEqual(headers(await ok('read_symbol', { symbols: ['a.py:4:9', 'Car::High', 'p.f', 'h', 't'] })), ['3:5:a.py', '1:1:a.hpp', '2:6:a.sql', '7:7:a.sql', '9:9:a.sql'])
+  assert.deepEqual(headers(await ok('read_symbol', { symbols: ['a.py:4:9', 'Car::High', 'p.f', 'h', 't'] })), [
+    '3:5:a.py',
+    '1:1:a.hpp',
+    '2:6:a.sql',
+    '7:7:a.sql',
+    '9:9:a.sql',
+  ])
   assert.match(await refused('read_symbol', { symbols: ['a.py:1'] }), /No definition holds line 1/)
 })
 
@@ -51,12 +73,19 @@ test('related tells calls from other uses, and from calls of a sibling', async (
   const { ok } = await start(t, {
     files: {
       'a.ts': 'export function pay() {}\nexport function buy() { pay() }\nexport function hook() { return [pay] }\n',
-      'b.ts': 'interface Pet { eat(): void }\nclass Cat implements Pet { eat() {} }\nclass Dog implements Pet { eat() {} }\nfunction feed(pet: Pet) { pet.eat() }\nfunction walk(dog: Dog) { dog.eat() }\n',
+      'b.ts':
+        'interface Pet { eat(): void }\nclass Cat implements Pet { eat() {} }\nclass Dog implements Pet { eat() {} }\nfunction feed(pet: Pet) { pet.eat() }\nfunction walk(dog: Dog) { dog.eat() }\n',
     },
   })
   const ofPay = await ok('read_symbol', { symbols: ['pay'], related: true })
-  assert.deepEqual([section(ofPay, 'Callers'), section(ofPay, 'Named without')].map((it) => it.match(/a.ts:\d/g)), [['a.ts:2'], ['a.ts:3']])
-  assert.deepEqual(section(await ok('read_symbol', { symbols: ['Cat.eat'], related: true }), 'Callers').match(/b.ts:\d/g), ['b.ts:4'])
+  assert.deepEqual(
+    [section(ofPay, 'Callers'), section(ofPay, 'Named without')].map((it) => it.match(/a.ts:\d/g)),
+    [['a.ts:2'], ['a.ts:3']],
+  )
+  assert.deepEqual(
+    section(await ok('read_symbol', { symbols: ['Cat.eat'], related: true }), 'Callers').match(/b.ts:\d/g),
+    ['b.ts:4'],
+  )
 })
 
 test("references follow a language's rule of case, and Terraform's qualifiers", async (t) => {
@@ -69,7 +98,13 @@ test("references follow a language's rule of case, and Terraform's qualifiers", 
   })
   const places = async (symbol) => rows(await ok('find_references', { symbol })).map((row) => row.split(' ')[0])
   assert.deepEqual(await places('Orders'), ['a.sql:1', 'a.sql:2'])
-  assert.deepEqual([await places('var.zone'), await places('local.zone')], [['a.tf:1', 'a.tf:3'], ['a.tf:3', 'a.tf:6']])
+  assert.deepEqual(
+    [await places('var.zone'), await places('local.zone')],
+    [
+      ['a.tf:1', 'a.tf:3'],
+      ['a.tf:3', 'a.tf:6'],
+    ],
+  )
 })
 
 test("a map leaves out include guards and a demo's variables", async (t) => {

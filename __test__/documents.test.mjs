@@ -38,11 +38,12 @@ const TEXTS = {
   'terms.docx': `${MARKED}\n1. Pay\n2. Ship\n- Gladly\n(1)/(2)\n\n## Headers\nDraft`,
   'terms.odt': `${MARKED}\n1. Pay\n2. Ship\n- Gladly`,
   'noted.docx': 'Pay 40[^1] now\n\n## Footnotes\n[^1]: Net',
-  'form.pdf': '## Page 1\nName\nField name: Zoe\n\n## Page 2\n2\n--- Page 2 is mostly a picture, and may be scanned.',
+  'form.pdf':
+    '## Page 1\nName\nField name: Zoe\n\n## Page 2\n[picture]\n2\n--- Page 2 is mostly a picture, and may be scanned. read_file with images and pages shows it.',
   'packed.docx.gz': REPORT,
   'talk.pptx': '## Slide 1\nCafé\n\n## Slide 2\n你好',
   'pages.pdf':
-    '## Page 1\nNaïve Ελληνικά\n\n## Page 2\n\n## Page 3\nLast page\n--- Page 2 has no text, and may be scanned.',
+    '## Page 1\nNaïve Ελληνικά\n\n## Page 2\n\n## Page 3\nLast page\n--- Page 2 has no text, and may be scanned. read_file with images and pages shows it.',
   'report.pdf': `## Page 1\nRésumé\nПривет, final offer.\nPrices\n${'Item'.padEnd(32)}${'Note'.padEnd(32)}Price\n${'Thé'.padEnd(64)}4`,
   'unprintable.pdf': '## Page 1\nOpen',
   'bundle.zip': 'src/\nsrc/é.txt (5 bytes)',
@@ -112,7 +113,10 @@ test('one that cannot be edited stays as it is, and plain text takes its name on
     assert.match(await refused('write_file', { path: name, content: 'a,b\n' }), /binary document[^]*force/)
   await refused('search_replace', { file_path: 'scan.pdf', old_string: '%%EOF', new_string: '' })
   await refused('edit_block', { blockContent: block('new.docx', null, 'text') })
-  assert.match(await refused('replace_in_files', { path: 'scan.pdf', pattern: 'obj', replacement: '' }), /Not covered.*scan.pdf/)
+  assert.match(
+    await refused('replace_in_files', { path: 'scan.pdf', pattern: 'obj', replacement: '' }),
+    /Not covered.*scan.pdf/,
+  )
   assert.deepEqual(snapshot(cwd), before)
   await ok('write_file', { path: 'new.pdf', content: 'a,b\n', force: true })
   assert.deepEqual([read('new.pdf'), await ok('read_file', { path: 'new.pdf' })], ['a,b\n', '=== 1:1:new.pdf ===\na,b'])

@@ -1,7 +1,10 @@
 // Start-up, one edit and one command, in turns with the other servers.
 import assert from 'node:assert/strict'
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import fs from 'node:fs'
 import path from 'node:path'
+import readline from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { corpus, filesIn } from './corpora.mjs'
 import { BARE_NODE, DESKTOP_COMMANDER, FILESYSTEM, MCP_FILES } from './peers.mjs'
@@ -20,6 +23,25 @@ async function inTurns(rounds, contenders) {
 
 /** @type {(ms: (name: string) => number, names: string[]) => string} */
 const beside = (ms, names) => names.map((name) => `${name} ${ms(name).toFixed(0)} ms`).join('; ')
+
+/** The SDK's client spends time of its own on each start, which hides a part of the difference. @type {(program: import('./servers.mjs').Program, home: string) => Promise<number>} */
+async function plainStart({ args }, home) {
+  const [cwd, clientInfo] = [scratch(), { name: 'bench', version: '1' }]
+  const start = performance.now()
+  const child = spawn(process.execPath, args, { cwd, env: { HOME: home }, stdio: ['pipe', 'pipe', 'ignore'] })
+  const replies = readline.createInterface({ input: child.stdout })[Symbol.asyncIterator]()
+  /** @type {(message: object) => unknown} */
+  const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`)
+  send({ id: 1, method: 'initialize', params: { protocolVersion: '2025-06-18', capabilities: {}, clientInfo } })
+  await replies.next()
+  send({ method: 'notifications/initialized' })
+  send({ id: 2, method: 'tools/list' })
+  assert.ok(JSON.parse((await replies.next()).value).result.tools)
+  const ms = performance.now() - start
+  child.stdin.end()
+  await once(child, 'exit')
+  return ms
+}
 
 /** @type {() => Promise<Row[]>} */
 export async function startUp() {
@@ -52,9 +74,17 @@ export async function startUp() {
     21,
     Object.fromEntries(Object.entries(programs).map(([name, program]) => [name, launch(program)])),
   )
+  const plain = await inTurns(41, { ours: () => plainStart(OURS, usedHome), bare: () => plainStart(BARE_NODE, usedHome) })
   return [
     {
-      measure: 'Spawn to answered tools/list',
+      measure: 'Spawn to answered tools/list, from a plain stdio client',
+      ours: plain('ours'),
+      unit: 'ms',
+      peer: ['bare Node', plain('bare')],
+      limit: 2.1 * plain('bare'),
+    },
+    {
+      measure: "The same from the SDK's client",
       ours: ms('ours'),
       unit: 'ms',
       peer: ['bare Node', ms('bare')],

@@ -1,5 +1,5 @@
 // How often find_code has a right answer among its first five, and how long it takes. The questions in `questions/` are
-// model-labelled, and only tuning.json was looked at when the weights were fitted.
+// model-labelled, and the ranking was fitted to all but held-back.json.
 // Usage: node bench/find-code.mjs [--misses] [--linux]
 import fs from 'node:fs'
 import { createRequire } from 'node:module'

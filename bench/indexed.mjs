@@ -31,6 +31,18 @@ const REGEXES = [
   String.raw`EXPORT_SYMBOL(_GPL)?\(sock_`,
   String.raw`[Ww]atchdog (reset|expired)`,
 ]
+const FIRST_PAGES = {
+  'three bytes': ['xyz', 'zfs', 'foo', 'rcu', 'qzx'],
+  'a common word': ['kmalloc', 'TODO', 'return', 'spin_lock', 'FIXME'],
+}
+const QUESTIONS = [
+  'choose which process to kill when memory runs out',
+  'tcp retransmission timer',
+  'steal tasks from a busy cpu',
+  'write dirty pages back to disk',
+  'parse the options of a mount',
+  'reset a usb port',
+]
 /** @type {Record<string, Query[]>} */
 const QUERIES = {
   text: PHRASES.map((pattern) => ({ pattern })),
@@ -87,7 +99,9 @@ export async function indexedSearches() {
       const fresh = await connect(OURS, root, home)
       for (const [way, server] of Object.entries({ later: watching, polled: polling, first: fresh })) {
         const reply = await time(`${way} ${kind}`, () => server.call('search_code', query))
-        assert.equal(Number(/--- (\d+) matching/.exec(reply)?.[1] ?? 0), expected, `${way}: ${pattern}`)
+        // A search that has filled its page may stop counting.
+        const counted = reply.includes('--- At least') ? await server.call('search_code', { ...query, count: true }) : reply
+        assert.equal(Number(/(\d+) matching/.exec(counted)?.[1] ?? 0), expected, `${way}: ${pattern}`)
       }
       await fresh.close()
     }
@@ -107,7 +121,20 @@ export async function indexedSearches() {
       (await time('later file', () => watching.call('search_files', { pattern: path.basename(file) }))).includes(file),
     )
   }
-  const memory = familyOf(watching.pid).reduce((sum, pid) => sum + memoryMb(pid, 'VmHWM'), 0)
+  for (const [kind, patterns] of Object.entries(FIRST_PAGES)) {
+    for (const pattern of patterns) {
+      await time(`fff ${kind}`, () => fff.firstPage(pattern))
+      assert.ok((await time(kind, () => watching.call('search_code', { pattern }))).includes(pattern))
+    }
+  }
+  const peakMemory = () => familyOf(watching.pid).reduce((sum, pid) => sum + memoryMb(pid, 'VmHWM'), 0)
+  const [memory, indexSize] = [peakMemory(), sizeOf(path.join(home, '.cache'))]
+  for (const again of ['', ' again']) {
+    for (const query of QUESTIONS) await time(`find_code${again}`, () => watching.call('find_code', { query }))
+  }
+  const findingMemory = peakMemory()
+  for (const { name } of names.slice(0, 11))
+    await time('related', () => watching.call('read_symbol', { symbols: [name], related: true }))
   await Promise.all([watching.close(), polling.close(), fff.close()])
 
   /** @type {(measure: string, key: string, peer: string, kind: string, limit: number) => Row} */
@@ -137,6 +164,10 @@ export async function indexedSearches() {
     ),
     ...tools.map((tool) => row(`Later ${tool}`, `later ${tool}`, 'fff', 'name', 0.5 * ms('fff name') + 2)),
     row('Later search_files', 'later file', 'fff', 'file', ms('fff file') + 2),
+    ...Object.keys(FIRST_PAGES).map((kind) => row(`The first page for ${kind}`, kind, 'fff', kind, ms(`fff ${kind}`))),
+    ofRipgrep('Later find_code, a new question', 'find_code', 'name', 0.5),
+    ofRipgrep('Later find_code, over files that it has read', 'find_code again', 'name', 0.5),
+    ofRipgrep('read_symbol with related', 'related', 'name', 1),
     ...Object.entries({ first: ['First from a stored index', 0.45], polled: ['Later with poll', 0.35] }).flatMap(
       ([way, [label, share]]) => [
         ...['text', 'regex'].map((kind) => ofRipgrep(`${label}, ${kind}`, `${way} ${kind}`, kind, Number(share))),
@@ -145,9 +176,10 @@ export async function indexedSearches() {
     ),
     ofRipgrep('A regex with no literal part', 'later regex with no literal', 'regex with no literal', 1.2),
     { measure: 'Peak memory with the index, Linux', ours: memory, unit: 'MB', limit: 250 },
+    { measure: 'Peak memory with find_code too, Linux', ours: findingMemory, unit: 'MB', limit: 400 },
     {
       measure: 'The index on disk, Linux',
-      ours: sizeOf(path.join(home, '.cache')),
+      ours: indexSize,
       unit: 'MB',
       limit: sizeOf(root) / 10,
       others: `built in ${(build.ms / 1000).toFixed(0)} s`,

@@ -83,6 +83,8 @@ export async function openFff(basePath) {
       } while (cursor)
       return count
     },
+    /** @type {(pattern: string) => unknown} */
+    firstPage: (pattern) => finder.grep(pattern, { mode: 'plain', smartCase: false, pageSize: 100 }),
     /** @type {(name: string) => unknown} */
     file: (name) => finder.fileSearch(name, { pageSize: 100 }),
     close: () => finder.destroy(),

@@ -3,7 +3,7 @@
 /** @typedef {{ measure: string, ours: number, unit: string, limit: number, peer?: [string, number], others?: string }} Row */
 
 /** @type {(value: number) => string} */
-const figure = (value) => value.toFixed(value < 20 && value > 0 ? 1 : 0)
+const figure = (value) => value.toFixed(value < 20 && !Number.isInteger(value) ? 1 : 0)
 
 /** @type {(row: Row) => string} */
 export function tableRow({ measure, ours, unit, limit, peer, others = '' }) {

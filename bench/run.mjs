@@ -6,11 +6,13 @@ import { growth, indexedSearches } from './indexed.mjs'
 import { ripgrep } from './peers.mjs'
 import { chart, TABLE_HEAD, tableRow } from './report.mjs'
 import { CORPORA, searches } from './searches.mjs'
+import { syncs } from './syncs.mjs'
 
 const labels = /** @type {(keyof typeof CORPORA)[]} */ (Object.keys(CORPORA))
 const parts = {
   start: startUp,
   edit: editAndRun,
+  syncs,
   ...Object.fromEntries(labels.map((label) => [label, () => searches(label)])),
   index: indexedSearches,
   growth,

@@ -1,7 +1,7 @@
 """Fits find_code's ranking model, and judges it on projects that it was not fitted to.
 
 Usage: fit.py PAIRS [--write] [--without FEATURE,…]. PAIRS is the folder that pairs.py has filled, and the questions in
-bench/questions count too, but for held-back.json. Needs PyPI's lightgbm, and this built:
+bench/questions count too, but for held-back.json. Needs PyPI's scipy, and this built:
 cargo build --release -p mcp-files-index --example ranking_features
 """
 
@@ -14,22 +14,19 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-import lightgbm
 import numpy
+from scipy.optimize import minimize
 
 ROOT = os.path.abspath(os.path.join(os.path.dirname(__file__), "../.."))
 FEATURES = f"{ROOT}/target/release/examples/ranking_features"
 MODEL = f"{ROOT}/crates/index/src/search/relevance/model.txt"
-# As in rank.rs.
-FIRST_PASS_WEIGHT = 3.0
 FOLDS = 4
-# Commits are many, and least like what an agent asks.
-WEIGHTS = {"commit": 1.0, "report": 4.0, "question": 10.0}
-SETTINGS = {"objective": "lambdarank", "num_leaves": 12, "learning_rate": 0.06, "min_data_in_leaf": 200, "feature_fraction": 0.5}
-SETTINGS |= {"lambdarank_truncation_level": 12, "max_bin": 63, "verbose": -1, "seed": 1, "deterministic": True}
-TREES = 200
-# More evidence never lowers a score. Sizes, kinds and the question's own shape may go either way.
-UNCONSTRAINED = ("size_", "is_", "question_", "place", "users", "count_beside", "best_beside")
+# Commits are many, and least like what an agent asks. Other kinds are only judged.
+WEIGHTS = {"commit": 1.0, "report": 2.0, "question": 6.0}
+# Another definition in the right file is part of an answer.
+FILE_WEIGHT = 0.3
+# Pulls every weight but the first pass's toward nothing, so that what the pairs seldom show, such as a stack frame, still counts.
+PENALTY = 0.02
 
 
 @dataclass
@@ -73,15 +70,29 @@ def cases_of(tree: str, project: str, pairs: list[dict]) -> tuple[list[str], lis
     return names, cases
 
 
-def fit(cases: list[Case], names: list[str]) -> lightgbm.Booster:
+def fit(cases: list[Case]) -> numpy.ndarray:
+    """The weights under which a softmax of each query's candidates is likeliest to pick a right one."""
     cases = [it for it in cases if it.kind in WEIGHTS and it.is_right.any()]
     features, sizes = numpy.concatenate([it.features for it in cases]), [len(it.paths) for it in cases]
-    # Another definition in the right file is half an answer.
-    labels = numpy.concatenate([it.is_right.astype(int) + [path in it.files for path in it.paths] for it in cases])
-    weights = numpy.repeat([WEIGHTS[it.kind] for it in cases], sizes)
-    data = lightgbm.Dataset(features, labels, group=sizes, weight=weights, init_score=FIRST_PASS_WEIGHT * features[:, 0], feature_name=names)
-    constraints = [int(not name.startswith(UNCONSTRAINED)) for name in names]
-    return lightgbm.train({**SETTINGS, "label_gain": [0, 0.1, 1], "monotone_constraints": constraints}, data, TREES)
+    spread, starts = features.std(axis=0) + 1e-3, numpy.cumsum([0, *sizes[:-1]])
+    features /= spread
+    shares = numpy.array([WEIGHTS[it.kind] for it in cases])
+    shares /= shares.sum()
+    is_right = numpy.concatenate([it.is_right for it in cases])
+    in_right_file = numpy.array([path in it.files for it in cases for path in it.paths])
+    penalties = PENALTY * (numpy.arange(len(spread)) > 0)
+
+    def loss_and_gradient(weights: numpy.ndarray) -> tuple[float, numpy.ndarray]:
+        scores = (features @ weights.astype(numpy.float32)).astype(float)
+        odds = numpy.exp(scores - numpy.repeat(numpy.maximum.reduceat(scores, starts), sizes))
+        totals, loss, slopes = numpy.add.reduceat(odds, starts), penalties @ weights**2, 0
+        for wanted, worth in ((is_right, 1), (in_right_file, FILE_WEIGHT)):
+            chances = numpy.add.reduceat(odds * wanted, starts) + 1e-30
+            loss += worth * shares @ numpy.log(totals / chances)
+            slopes += worth * odds * (numpy.repeat(shares / totals, sizes) - wanted * numpy.repeat(shares / chances, sizes))
+        return loss, features.T @ slopes.astype(numpy.float32) + 2 * penalties * weights
+
+    return minimize(loss_and_gradient, numpy.zeros(len(spread)), jac=True, method="L-BFGS-B", options={"maxiter": 40}).x / spread
 
 
 def hits(case: Case, scores: numpy.ndarray) -> list[bool]:
@@ -90,23 +101,16 @@ def hits(case: Case, scores: numpy.ndarray) -> list[bool]:
     return [case.is_right[order[:5]].any(), files[0] in case.files, bool(case.files & set(files[:5]))]
 
 
-def judge(cases: list[Case], names: list[str]) -> None:
+def judge(cases: list[Case]) -> None:
     projects, tallies = sorted({it.project for it in cases}), defaultdict(list)
     for fold in range(FOLDS):
-        model = fit([it for it in cases if it.project not in projects[fold::FOLDS]], names)
+        weights = fit([it for it in cases if it.project not in projects[fold::FOLDS]])
         for case in (it for it in cases if it.project in projects[fold::FOLDS]):
-            first = FIRST_PASS_WEIGHT * case.features[:, 0]
-            tallies[case.kind].append([*hits(case, first), *hits(case, first + model.predict(case.features)), case.is_right.any()])
+            tallies[case.kind].append([*hits(case, case.features[:, 0]), *hits(case, case.features @ weights), case.is_right.any()])
     print("| Queries | Count | Definition in five | File first | File in five | Definition among the candidates |\n|---|---|---|---|---|---|")
     for kind, rows in sorted(tallies.items()):
         shares = numpy.mean(rows, axis=0)
         print(f"| {kind} | {len(rows)} |", *(f"{shares[at]:.1%} → {shares[at + 3]:.1%} |" for at in range(3)), f"{shares[6]:.0%} |")
-
-
-def written(node: dict, names: list[str]) -> str:
-    if "leaf_value" in node:
-        return f"{node['leaf_value']:.4f}"
-    return f"{names[node['split_feature']]}<={node['threshold']:.5g} {written(node['left_child'], names)} {written(node['right_child'], names)}"
 
 
 def load(pairs: str) -> tuple[list[str], list[Case]]:
@@ -120,7 +124,7 @@ if __name__ == "__main__":
     dropped = sys.argv[sys.argv.index("--without") + 1].split(",") if "--without" in sys.argv else []
     for case in cases:
         case.features[:, [names.index(name) for name in dropped]] = 0
-    judge(cases, names)
+    judge(cases)
     if "--write" in sys.argv:
         with open(MODEL, "w") as output:
-            output.writelines(written(tree["tree_structure"], names) + "\n" for tree in fit(cases, names).dump_model()["tree_info"])
+            output.writelines(f"{name} {weight:.4f}\n" for name, weight in zip(names, fit(cases)))

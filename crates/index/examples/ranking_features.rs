@@ -39,7 +39,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         });
         let names: Vec<_> = features.iter().take(1).flatten().map(|(name, _)| name).collect();
         println!("{}", json!([names, rows.collect::<Vec<_>>()]));
-        whole = Some(corpus).filter(|corpus| corpus.shares.is_empty());
+        whole = Some(corpus).filter(|corpus| corpus.remarks.iter().all(|it| !it.starts_with("Only")));
     }
     Ok(())
 }

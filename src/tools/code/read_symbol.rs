@@ -39,7 +39,7 @@ pub static TOOL: ToolDefinition<Input, Output> = ToolDefinition {
 };
 
 const DESCRIPTION: &str = "Read definitions by name (functions, types, constants, config keys) in the workspace \
-    or its dependencies, with their lines. Use it instead of grep and whole files.";
+    or its dependencies, with their lines. Use it, not grep or whole files.";
 
 const ALIASES: &[Alias] = &[alias("find_symbol")];
 

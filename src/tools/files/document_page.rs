@@ -15,8 +15,8 @@ use store::fs::pager::Pager;
 use store::fs::paths::Resolved;
 use store::fs::read::open_file;
 
+use super::binary_page::{of_binary, of_image};
 use super::page::{Content, Kind, PageRequest, lay_out, of_text};
-use super::reading::{of_binary, of_image};
 use crate::reply::Reply;
 use crate::session::call::Call;
 

@@ -9,7 +9,7 @@ use store::fs::pager::Pager;
 use store::fs::paths::Resolved;
 use store::fs::read::open_file;
 
-use super::reading::binary_type;
+use super::binary_page::binary_type;
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::{About, Effect, ToolDefinition};

@@ -1,5 +1,6 @@
 //! Tools for whole files and folders.
 
+mod binary_page;
 mod cells;
 mod create_directory;
 mod delete_file;

@@ -1,4 +1,5 @@
 mod many;
+mod request;
 mod template;
 
 use std::path::Path;
@@ -8,23 +9,20 @@ use base::error::{Code, Result, fail};
 use base::text::reply::listed;
 use ide::moves::file::{importers, move_file};
 use index::search::scan::Search;
-use project::installed::is_installed;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use store::commit::plan::{Plan, check_writable, is_on_same_device};
 use store::commit::workspace_edit::{Move, MoveMethod, WorkspaceEdit};
 use store::fs::paths::Resolved;
 use store::fs::spelling::canonical;
-use syntax::language::Language;
 
 use self::many::Batch;
+use self::request::{Input, project_of, verb};
 use crate::reply::Reply;
 use crate::session::call::Call;
-use crate::tools::change::{Action, Change, Changed, Refactoring};
+use crate::tools::change::{Change, Changed, Refactoring};
 use crate::tools::definition::{Alias, alias};
 use crate::tools::habits::Meaning::Same;
 use crate::tools::habits::{Habit, habit};
-use crate::tools::place::{context_of, is_project, project_around};
+use crate::tools::place::context_of;
 use crate::tools::{About, Effect, ToolDefinition};
 
 const IMPORTERS_TIME: Duration = Duration::from_secs(2);
@@ -47,30 +45,6 @@ const HABITS: &[Habit] = &[
     habit(&["extract", "unzip"], Same(&["unpack"])),
     habit(&["to", "dest", "dst", "target", "destination_path", "new_path"], Same(&["destination"])),
 ];
-
-#[derive(Deserialize, Serialize, JsonSchema)]
-pub struct Input {
-    source: Option<String>,
-    /// The whole new path. May use {name} {stem} {ext} {year} {month} {day} {n}
-    destination: Option<String>,
-    overwrite: Option<bool>,
-    copy: Option<bool>,
-    /// Even if too large to undo
-    force: Option<bool>,
-    /// Default true
-    update_imports: Option<bool>,
-    dry_run: Option<bool>,
-    /// Write what is certain, despite doubts
-    leave_rest: Option<bool>,
-    pairs: Option<Vec<Pair>>,
-    unpack: Option<bool>,
-}
-
-#[derive(Deserialize, Serialize, JsonSchema)]
-struct Pair {
-    source: String,
-    destination: String,
-}
 
 fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
     let change = Change::new(call, TOOL.about.name).force(input.force).dry_run(input.dry_run);
@@ -117,15 +91,6 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
             &input,
         ),
         false => move_one(call, &change, source, destination, &input),
-    }
-}
-
-fn verb(is_copy: bool, is_dry_run: bool) -> (&'static str, Action) {
-    match (is_copy, is_dry_run) {
-        (true, false) => ("Copied", Action::Copied),
-        (true, true) => ("Would copy", Action::Copied),
-        (false, false) => ("Moved", Action::Moved),
-        (false, true) => ("Would move", Action::Moved),
     }
 }
 
@@ -243,14 +208,6 @@ fn move_one(call: &Call, change: &Change, typed_source: &str, typed: &str, input
     remarks.extend(broken);
     reply.notes(&remarks);
     Ok(reply.map(|changed| changed.with_remarks(remarks)))
-}
-
-/// The folder whose files may name `source`. In a home folder, a photo or a download is in no project.
-fn project_of(call: &Call, source: &Resolved) -> Option<String> {
-    let folder = source.real().parent().filter(|_| source.real().exists() && !is_installed(source.real()))?;
-    let is_code =
-        source.real().is_file() && Language::for_path(source.real()).is_some_and(|language| language.is_code());
-    project_around(call, folder).or_else(|| (is_code && is_project(call, folder)).then(|| folder.display().to_string()))
 }
 
 /// A remark that names the files which import `source`, if any do.

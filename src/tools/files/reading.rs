@@ -2,21 +2,20 @@
 
 use std::io::{self, Cursor, Read};
 
-use ::image::ImageFormat;
-use base::error::{Result, fail};
+use base::error::Result;
 use base::text::charsets::Declaration;
 use base::text::encoding::TextEncoding;
-use base::text::reply::size;
 use documents::output::Selection;
 use documents::{self, MAX_DOCUMENT_BYTES};
 use edit::MAX_EDITED_BYTES;
-use store::fs::image::{self, Image, MAX_IMAGE_FILE_BYTES};
+use store::fs::image::{self, MAX_IMAGE_FILE_BYTES};
 use store::fs::pager::{HEAD_BYTES, Pager};
 use store::fs::paths::Resolved;
 use store::fs::read::{open_file, read_bytes, read_document};
 use syntax::notebook::is_notebook;
 
-use super::page::{Content, Kind, PageRequest, lay_out};
+use super::binary_page::{of_binary, of_image};
+use super::page::{Content, PageRequest, lay_out};
 use super::{cells, document_page};
 use crate::reply::Reply;
 use crate::session::call::Call;
@@ -96,25 +95,4 @@ fn read_plain(call: &Call, path: &Resolved, request: PageRequest, selection: Sel
     call.connection.sights.lock().saw_part_of_large(path.real());
     call.connection.views.lock().saw_large(path.real(), metadata.modified().ok(), reply.data.shown_lines());
     Ok(reply)
-}
-
-pub fn of_image(bytes: &[u8], format: ImageFormat, mut content: Content) -> Result<Reply<Content>> {
-    let (path, size) = (&content.path, size(content.size));
-    let image = match Image::new(bytes, format) {
-        Ok(image) => image,
-        Err(cause) => fail!(Unsupported, "{path} is a damaged image ({}, {size}): {cause}", format.to_mime_type()),
-    };
-    let mut reply = Reply::of(format!("{path}: {}, {size}", image.description));
-    content.kind = Kind::Image;
-    reply.images.push(image);
-    Ok(reply.with(content))
-}
-
-pub fn of_binary(head: &[u8], mut content: Content) -> Reply<Content> {
-    content.kind = Kind::Binary;
-    Reply::of(format!("{}: binary, {}, {}", content.path, binary_type(head), size(content.size))).with(content)
-}
-
-pub fn binary_type(head: &[u8]) -> &'static str {
-    infer::get(head).map_or("unknown type", |found| found.mime_type())
 }

@@ -65,8 +65,10 @@ fn join(parts: &[Hir]) -> Hir {
 
 #[test]
 fn a_phrase_is_found_wherever_its_line_ends() {
-    let finds =
-        |source, text: &str| super::pattern::Pattern::regex(source, true).unwrap().across_wraps().regex.is_match(text);
+    let finds = |source, text: &str| {
+        let hir = across_wraps(&fixed(&format!("(?i){source}")));
+        regex_automata::meta::Regex::builder().build_from_hir(&hir).unwrap().is_match(text)
+    };
     assert!(finds("early leaving fee", "an Early\nleav-\ning fee"));
     assert!(finds(r"well-known\s+fact", "well-\nknown\nfact"));
     assert!(finds("契約書", "契\n約書"));

@@ -17,7 +17,6 @@ use hayro::kurbo::{Affine, BezPath, Point, Rect, Shape, Vec2};
 use unicode_normalization::UnicodeNormalization;
 
 use super::annotations::decode;
-use super::overprints::without_overprints;
 use crate::symbol_fonts::{SymbolFont, is_private_code};
 
 pub const PICTURE: &str = "[picture]";
@@ -113,7 +112,7 @@ impl PageContent {
         }));
         let is_unreadable = page.raw().contains_key(b"Contents") && page.page_stream().is_none();
         let is_damaged = outcome.is_err() || is_unreadable || lacks_font.load(Ordering::Relaxed);
-        Self { glyphs: without_overprints(collector.content.glyphs), is_damaged, ..collector.content }
+        Self { is_damaged, ..collector.content }
     }
 }
 

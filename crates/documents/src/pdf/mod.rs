@@ -63,8 +63,8 @@ pub fn read(bytes: &[u8], selection: &Selection) -> Result<Extracted, Failure> {
             break;
         }
         let page = &pages[number - 1];
-        let content = PageContent::of(page, &cache);
-        let mut lines = layout::lines(&content.glyphs);
+        let mut content = PageContent::of(page, &cache);
+        let mut lines = layout::lines(&overprints::without_overprints(std::mem::take(&mut content.glyphs)));
         lines.extend(annotations::of_page(page, &lines.concat()));
         has_text |= lines.iter().any(|line| line != PICTURE);
         if let Some(what) = shortcoming(&content, &lines) {

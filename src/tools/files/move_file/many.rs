@@ -14,7 +14,8 @@ use store::fs::expand::expand;
 use store::fs::paths::Resolved;
 use store::fs::spelling::canonical;
 
-use super::{Input, Pair, project_of, template};
+use super::request::{Input, Pair, project_of, verb};
+use super::template;
 use crate::reply::Reply;
 use crate::session::call::Call;
 use crate::tools::change::{Action, Change, Changed};
@@ -181,7 +182,7 @@ impl Batch {
         if !replaced.is_empty() {
             self.remarks.push(format!("This replaces what was at {}.", listed(replaced, 10)));
         }
-        let (verb, action) = super::verb(is_copy, is_dry_run);
+        let (verb, action) = verb(is_copy, is_dry_run);
         let heading = if self.pairs.is_empty() {
             "All are where they should be.".to_owned()
         } else {

@@ -13,13 +13,17 @@ use crate::catalog::{Definition, FIELDS, Field, FileTerms, Posting};
 /// So many of the best, and of the best tests, are looked at for calls.
 const NEIGHBOURS: usize = 15;
 
-/// Each with its name, in the order that `model.txt` was fitted to.
+/// Each with its name in `model.txt`. Counts are logarithms, so that one large count does not outweigh the rest.
 pub type Features = Vec<(&'static str, f32)>;
 
 fn of_entry(file: &FileTerms, term: Term, entry: usize) -> &[Posting] {
     let postings = file.postings(term);
     let rest = &postings[postings.partition_point(|it| usize::from(it.entry) < entry)..];
     &rest[..rest.iter().take_while(|it| usize::from(it.entry) == entry).count()]
+}
+
+fn log(count: usize) -> f32 {
+    (count as f32).ln_1p()
 }
 
 /// The worth of the question's words that a definition has, as shares of the whole question's.
@@ -149,11 +153,11 @@ pub(super) fn of_best(
         };
         let beside = || best.iter().filter(|other| other.file == it.file && other.entry != it.entry);
         let (flag, length) =
-            (|is_set: bool| f32::from(u8::from(is_set)), |field: Field| f32::from(entry.lengths[field as usize]));
+            (|is_set: bool| f32::from(u8::from(is_set)), |field: Field| log(entry.lengths[field as usize].into()));
         let (in_phrases, in_name_phrases) = context.share_of(it, &plain);
         vec![
             ("first_pass", it.score / top),
-            ("place", place as f32),
+            ("place", log(place)),
             ("text", sums.text / most_text),
             ("text_of_whole", sums.text / scorer.whole.max(f32::EPSILON)),
             ("covered", sums.covered / scorer.whole.max(f32::EPSILON)),
@@ -189,25 +193,23 @@ pub(super) fn of_best(
             ("in_file_name", found.in_file_name),
             ("in_folders", found.in_folders),
             ("best_beside", beside().next().map_or(0.0, |other| other.score / top)),
-            ("count_beside", beside().count() as f32),
+            ("count_beside", log(beside().count())),
             ("from_caller", strongest(&|other| context.calls(other, it))),
             ("from_callee", strongest(&|other| context.calls(it, other))),
             ("from_test", tests.iter().find(|test| context.calls(test, it)).map_or(0.0, |test| test.score / top)),
-            ("users", users as f32),
-            ("size_lines", (entry.end_line + 1 - entry.line) as f32),
+            ("users", log(users)),
+            ("size_lines", log(entry.end_line + 1 - entry.line)),
             ("size_body", length(Field::Body)),
             ("size_doc", length(Field::Doc)),
             ("size_name", length(Field::Name)),
-            ("size_file", file.entries.len() as f32),
-            ("is_better_beside", beside().filter(|other| other.score > it.score).count() as f32),
+            ("size_file", log(file.entries.len())),
+            ("better_beside", log(beside().filter(|other| other.score > it.score).count())),
             ("is_function", flag(entry.kind.is_callable())),
             ("is_class", flag(matches!(entry.kind, Kind::Class | Kind::Struct))),
             ("is_prototype", flag(entry.is_prototype)),
             ("is_local", flag(entry.is_local)),
             ("is_private", flag(entry.name.starts_with('_'))),
             ("is_secondary", flag(it.is_secondary && !question.mentions("test"))),
-            ("question_words", question.concepts.len() as f32),
-            ("question_names", question.names.len() as f32),
         ]
     };
     best.iter().zip(&matches).enumerate().map(of_one).collect()

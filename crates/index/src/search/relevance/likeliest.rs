@@ -1,5 +1,6 @@
 //! Picks the files of a large tree that are worth parsing for a question, by counting its words in them.
 
+use std::collections::HashMap;
 use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
@@ -11,8 +12,7 @@ use store::fs::read::open_now;
 use store::fs::walk::rules::Folder;
 use syntax::language::Language;
 
-use super::corpus::{Corpus, MAX_FILE_BYTES, cost, shared_ending};
-use super::question::Question;
+use super::question::{Question, shared_ending};
 use crate::filter::bits_for_text;
 use crate::search::ranking::is_secondary;
 use crate::search::scan::{FileFilter, Hit, Search};
@@ -30,6 +30,9 @@ const CENSUS_STEP: usize = 64;
 const MAX_STEMS: usize = 16;
 const MAX_NAMES: usize = 8;
 const USUAL_FILE_BYTES: f32 = 20_000.0;
+const SPLITTING_COST: u64 = 4;
+/// A larger source file is generated.
+pub(super) const MAX_FILE_BYTES: u64 = 4 << 20;
 
 type Counts = [u16; MAX_STEMS + MAX_NAMES];
 
@@ -38,6 +41,10 @@ pub struct Sifter<'a> {
     question: &'a Question,
     /// In lower case, each with the stem that it stands for unless it is a name.
     words: Vec<(String, Option<&'a str>)>,
+}
+
+pub(super) fn cost(path: &Resolved, length: u64) -> u64 {
+    length * (Language::for_path(path.real()).map_or(1, |language| language.parse_cost as u64) + SPLITTING_COST)
 }
 
 fn is_code(language: Language) -> bool {
@@ -148,7 +155,13 @@ impl<'a> Sifter<'a> {
     }
 
     /// The best of `total` files, as far as the budget goes. Without `indexed`, every file is read.
-    pub fn likeliest(&self, indexed: Option<Vec<Holder>>, total: usize, corpus: &mut Corpus) -> Vec<Resolved> {
+    pub fn likeliest(
+        &self,
+        indexed: Option<Vec<Holder>>,
+        total: usize,
+        stem_shares: &mut HashMap<String, f32>,
+        remarks: &mut Vec<String>,
+    ) -> Vec<Resolved> {
         let words = self.words.iter().map(|(word, _)| word);
         let Ok(finder) = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(words) else {
             return vec![];
@@ -161,13 +174,11 @@ impl<'a> Sifter<'a> {
             let deadline = self.search.deadline.within(SCAN_TIME);
             let filter = FileFilter { languages: Some(is_code), needles: &[], ascii_suffices: true };
             let hits = self.search.quiet(&deadline).scan(filter, |counts, _, text| Self::count(&finder, text, counts));
-            corpus
-                .remarks
-                .extend(deadline.is_over().then(|| "Time ran out before every file was looked at.".to_owned()));
+            remarks.extend(deadline.is_over().then(|| "Time ran out before every file was looked at.".to_owned()));
             let shares = self.shares(&hits, total);
             (hits, shares)
         };
-        corpus.shares = self
+        *stem_shares = self
             .words
             .iter()
             .zip(&shares)

@@ -7,8 +7,7 @@ use base::text::lines::Lines;
 use base::text::reply::length;
 use base::text::terms::{Splitter, identifiers};
 
-use super::corpus::shared_ending;
-use super::question::Question;
+use super::question::{Question, shared_ending};
 use crate::catalog::Definition;
 
 const NEAR_NAMED_LINES: usize = 8;

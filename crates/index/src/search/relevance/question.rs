@@ -181,3 +181,9 @@ impl Question {
         self.concepts.iter().any(|concept| concept.stem == word)
     }
 }
+
+/// How many names at their ends two paths share, if the shorter one is all of them or they are at least two.
+pub fn shared_ending(one: &str, other: &str) -> usize {
+    let shared = one.rsplit('/').zip(other.rsplit('/')).take_while(|(one, other)| one == other).count();
+    if shared >= 2 || shared == one.split('/').count().min(other.split('/').count()) { shared } else { 0 }
+}

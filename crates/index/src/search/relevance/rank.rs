@@ -12,8 +12,6 @@ use crate::search::ranking::is_bundled;
 
 /// So many of the best are weighed again, with evidence that costs more.
 const RERANKED: usize = 100;
-/// The model adds to the first pass's score times this, so that what it has seldom seen, such as a stack frame, still counts.
-const FIRST_PASS_WEIGHT: f32 = 3.0;
 
 /// In the first pass's order, with the features of the best.
 pub fn candidates(corpus: &Corpus, question: &Question) -> (Vec<Ranked>, Vec<Features>) {
@@ -35,9 +33,7 @@ pub fn rank(corpus: &Corpus, question: &Question) -> Vec<Ranked> {
     // A name alone is answered by its likeness.
     if question.lone_name.is_none() {
         let best = &mut ranked[..features.len()];
-        best.iter_mut()
-            .zip(&features)
-            .for_each(|(it, features)| it.score = FIRST_PASS_WEIGHT * features[0].1 + model::score(features));
+        best.iter_mut().zip(&features).for_each(|(it, features)| it.score = model::score(features));
         best.sort_by(|one, other| other.score.total_cmp(&one.score));
     }
     ranked

@@ -6,8 +6,8 @@ use base::text::terms::Term;
 use syntax::outline::Kind;
 use syntax::query::distance;
 
-use super::corpus::{Corpus, shared_ending};
-use super::question::{Place, Question};
+use super::corpus::Corpus;
+use super::question::{Place, Question, shared_ending};
 use crate::catalog::{Definition, FIELDS, Field, FileTerms, NO_ENTRY, Posting};
 use crate::search::ranking::is_secondary;
 
