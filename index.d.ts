@@ -32,7 +32,7 @@ export class Workspace {
   close(): Promise<void>
   /** Calls a tool by its MCP name, as a plug-in must be called */
   callTool(name: string, input?: object, options?: CallOptions): Promise<Reply & Record<string, unknown>>
-  /** Read definitions by name (functions, types, constants, config keys) in the workspace or its dependencies, with their lines. Use it instead of grep and whole files. */
+  /** Read definitions by name (functions, types, constants, config keys) in the workspace or its dependencies, with their lines. Use it, not grep or whole files. */
   readSymbol(input: ReadSymbolInput, options?: CallOptions): Promise<ReadSymbolResult>
   /** Read one definition from a file that you already know. */
   symbolBody(input: SymbolBodyInput, options?: CallOptions): Promise<SymbolBodyResult>
@@ -196,7 +196,7 @@ export interface ReadSymbolResult extends Reply {
   related?: Array<{
     /** The qualified name of the definition that was read */
     of: string
-    relation: 'caller' | 'callee' | 'test' | 'override'
+    relation: 'caller' | 'callee' | 'test' | 'override' | 'use'
     path: string
     line: number
     name: string
@@ -205,7 +205,7 @@ export interface ReadSymbolResult extends Reply {
   }>
 }
 
-/** Read definitions by name (functions, types, constants, config keys) in the workspace or its dependencies, with their lines. Use it instead of grep and whole files. */
+/** Read definitions by name (functions, types, constants, config keys) in the workspace or its dependencies, with their lines. Use it, not grep or whole files. */
 export function readSymbol(input: ReadSymbolInput, options?: CallOptions): Promise<ReadSymbolResult>
 
 export interface SymbolBodyInput {
@@ -237,7 +237,7 @@ export interface SymbolBodyResult extends Reply {
   related?: Array<{
     /** The qualified name of the definition that was read */
     of: string
-    relation: 'caller' | 'callee' | 'test' | 'override'
+    relation: 'caller' | 'callee' | 'test' | 'override' | 'use'
     path: string
     line: number
     name: string

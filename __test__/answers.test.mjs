@@ -88,6 +88,44 @@ test('related tells calls from other uses, and from calls of a sibling', async (
   )
 })
 
+test('related knows calls without brackets, and marks a test that only names the function', async (t) => {
+  const { ok } = await start(t, {
+    files: {
+      'a.rb': 'def boot; end\ndef run\n  boot\nend\n',
+      'a.kt': 'fun wrap(f: () -> Unit) {}\nfun run() { wrap { } }\n',
+      'a.go': 'package a\nfunc Pick[T any](x T) {}\nfunc run() { Pick[int](1) }\n',
+      'm.py': 'def leaf(): pass\ndef holder(): return [leaf]\n',
+      'test_m.py': 'from m import holder, leaf\ndef test_holds(): holder()\ndef test_calls(): leaf()\n',
+    },
+  })
+  const related = (name) => ok('read_symbol', { symbols: [name], related: true })
+  for (const name of ['boot', 'wrap', 'Pick']) assert.match(section(await related(name), 'Callers'), /:\d run/)
+  assert.match(await related('leaf'), /test_calls\n.*test_holds \[not by calls alone\]/)
+})
+
+test('a question about a much used name gives its definition first', async (t) => {
+  const users = Array.from(
+    { length: 150 },
+    (_, at) => `def config_${at}(config: Config):\n  "What a Config class is"\n`,
+  )
+  const { ok } = await start(t, { files: { 'a.py': 'class Config: pass\n', 'config.py': users.join('') } })
+  assert.match(await ok('find_code', { query: 'what is the Config class' }), /^=== 1:1:a.py/)
+})
+
+test("PHP's functions and types are found and renamed in any case, and its fields in their own", async (t) => {
+  const source = `<?php
+function doIt() {}
+class Foo { public $size; function runIt() {} }
+function b() { doit(); return new FOO(); }
+function c(foo $f, $g) { $f->RUNIT(); return $g->SIZE; }
+`
+  const { ok } = await start(t, { files: { 'a.php': source } })
+  const lines = async (symbol) => (await ok('find_references', { symbol })).match(/(?<=^a.php:)\d/gm).join()
+  assert.deepEqual(await Promise.all(['doIt', 'Foo', 'Foo.runIt', 'Foo.size'].map(lines)), ['2,4', '3,4,5', '3,5', '3'])
+  await ok('rename_symbol', { name: 'Foo', new_name: 'Bar' })
+  assert.ok((await ok('read_file', { path: 'a.php' })).includes(source.replace(/foo/gi, 'Bar').trim()))
+})
+
 test("references follow a language's rule of case, and Terraform's qualifiers", async (t) => {
   const { ok } = await start(t, {
     files: {

@@ -27,9 +27,9 @@ function inputFor({ inputSchema: { properties, required = [] } }, probed, place)
   }
   const isSent = ([name, { type }]) =>
     required.includes(name) ||
-    /^(old|new)_string$/.test(name) ||
+    /^(old_string|new_string|source|destination)$/.test(name) ||
     name === probed ||
-    (type === 'boolean' && !/dry_run|copy|tty|detach/.test(name))
+    (type === 'boolean' && !/dry_run|unpack|copy|tty|detach/.test(name))
   return Object.fromEntries(
     Object.entries(properties)
       .filter(isSent)

@@ -118,7 +118,7 @@ test('many searches at once wait without threads, all finish whole, and a waitin
   const length = isWine ? 150 : 1500
   const files = Object.fromEntries(Array.from({ length }, (_, index) => [`d${index % 30}/${index}.txt`, 'hit\n']))
   const server = await start(t, { files })
-  const search = (signal) => server.ok('search_code', { pattern: 'hit', limit: 1 }, { signal })
+  const search = (signal) => server.ok('search_code', { pattern: 'hit', output: 'count' }, { signal })
   const [searches, controller] = [Array.from({ length: 100 }, () => search()), new AbortController()]
   const cancelled = assert.rejects(search(controller.signal))
   await server.ok('read_file', { path: 'd0/0.txt' })

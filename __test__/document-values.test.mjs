@@ -105,4 +105,6 @@ test("an archive's member is read as what it is", async (t) => {
   assert.equal(await ok('read_file', { path: 'a.zip/d/é.txt', offset: 2 }), '=== 2:2:a.zip/d/é.txt ===\ntwo')
   assert.match(await ok('read_multiple_files', { paths: ['a.zip/in.zip/a.docx', 'a.zip/l.gz'] }), /Deep[^]*log/)
   assert.match(await refused('read_file', { path: 'a.zip/none' }), /holds no file none/)
+  for (const input of [{ path: 'a.zip' }, { documents: true }])
+    assert.match(await ok('search_code', { pattern: 'two', ...input }), /inside archives are not searched: a.zip/)
 })

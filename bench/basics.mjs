@@ -74,7 +74,10 @@ export async function startUp() {
     21,
     Object.fromEntries(Object.entries(programs).map(([name, program]) => [name, launch(program)])),
   )
-  const plain = await inTurns(41, { ours: () => plainStart(OURS, usedHome), bare: () => plainStart(BARE_NODE, usedHome) })
+  const plain = await inTurns(41, {
+    ours: () => plainStart(OURS, usedHome),
+    bare: () => plainStart(BARE_NODE, usedHome),
+  })
   return [
     {
       measure: 'Spawn to answered tools/list, from a plain stdio client',

@@ -100,7 +100,9 @@ export async function indexedSearches() {
       for (const [way, server] of Object.entries({ later: watching, polled: polling, first: fresh })) {
         const reply = await time(`${way} ${kind}`, () => server.call('search_code', query))
         // A search that has filled its page may stop counting.
-        const counted = reply.includes('--- At least') ? await server.call('search_code', { ...query, count: true }) : reply
+        const counted = reply.includes('--- At least')
+          ? await server.call('search_code', { ...query, output: 'count' })
+          : reply
         assert.equal(Number(/(\d+) matching/.exec(counted)?.[1] ?? 0), expected, `${way}: ${pattern}`)
       }
       await fresh.close()

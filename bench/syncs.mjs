@@ -27,6 +27,12 @@ export async function syncs() {
   await server.close()
   return [
     { measure: 'Waits for the disk in a change to one file', ours: one, unit: 'syncs', limit: 2 },
-    { measure: 'The same for 1,000 files', ours: thousand, unit: 'syncs', limit: hundred, others: `100 files ${hundred}` },
+    {
+      measure: 'The same for 1,000 files',
+      ours: thousand,
+      unit: 'syncs',
+      limit: hundred,
+      others: `100 files ${hundred}`,
+    },
   ]
 }

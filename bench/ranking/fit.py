@@ -25,8 +25,10 @@ FOLDS = 4
 WEIGHTS = {"commit": 1.0, "report": 2.0, "question": 6.0}
 # Another definition in the right file is part of an answer.
 FILE_WEIGHT = 0.3
-# Pulls every weight but the first pass's toward nothing, so that what the pairs seldom show, such as a stack frame, still counts.
-PENALTY = 0.02
+# Pulls every weight but the first pass's toward nothing. With less, commits gain up to three points, and questions in a new style lose as much.
+PENALTY = 1.2
+# More evidence never lowers a score. Sizes and kinds may go either way.
+EITHER_WAY = ("size_", "is_", "place", "users", "count_beside", "better_beside")
 
 
 @dataclass
@@ -70,7 +72,7 @@ def cases_of(tree: str, project: str, pairs: list[dict]) -> tuple[list[str], lis
     return names, cases
 
 
-def fit(cases: list[Case]) -> numpy.ndarray:
+def fit(cases: list[Case], names: list[str]) -> numpy.ndarray:
     """The weights under which a softmax of each query's candidates is likeliest to pick a right one."""
     cases = [it for it in cases if it.kind in WEIGHTS and it.is_right.any()]
     features, sizes = numpy.concatenate([it.features for it in cases]), [len(it.paths) for it in cases]
@@ -92,7 +94,8 @@ def fit(cases: list[Case]) -> numpy.ndarray:
             slopes += worth * odds * (numpy.repeat(shares / totals, sizes) - wanted * numpy.repeat(shares / chances, sizes))
         return loss, features.T @ slopes.astype(numpy.float32) + 2 * penalties * weights
 
-    return minimize(loss_and_gradient, numpy.zeros(len(spread)), jac=True, method="L-BFGS-B", options={"maxiter": 40}).x / spread
+    bounds = [(None if name.startswith(EITHER_WAY) else 0, None) for name in names]
+    return minimize(loss_and_gradient, numpy.zeros(len(spread)), jac=True, bounds=bounds, options={"maxiter": 40}).x / spread
 
 
 def hits(case: Case, scores: numpy.ndarray) -> list[bool]:
@@ -101,10 +104,10 @@ def hits(case: Case, scores: numpy.ndarray) -> list[bool]:
     return [case.is_right[order[:5]].any(), files[0] in case.files, bool(case.files & set(files[:5]))]
 
 
-def judge(cases: list[Case]) -> None:
+def judge(cases: list[Case], names: list[str]) -> None:
     projects, tallies = sorted({it.project for it in cases}), defaultdict(list)
     for fold in range(FOLDS):
-        weights = fit([it for it in cases if it.project not in projects[fold::FOLDS]])
+        weights = fit([it for it in cases if it.project not in projects[fold::FOLDS]], names)
         for case in (it for it in cases if it.project in projects[fold::FOLDS]):
             tallies[case.kind].append([*hits(case, case.features[:, 0]), *hits(case, case.features @ weights), case.is_right.any()])
     print("| Queries | Count | Definition in five | File first | File in five | Definition among the candidates |\n|---|---|---|---|---|---|")
@@ -124,7 +127,7 @@ if __name__ == "__main__":
     dropped = sys.argv[sys.argv.index("--without") + 1].split(",") if "--without" in sys.argv else []
     for case in cases:
         case.features[:, [names.index(name) for name in dropped]] = 0
-    judge(cases)
+    judge(cases, names)
     if "--write" in sys.argv:
         with open(MODEL, "w") as output:
-            output.writelines(f"{name} {weight:.4f}\n" for name, weight in zip(names, fit(cases)))
+            output.writelines(f"{name} {weight:.4f}\n" for name, weight in zip(names, fit(cases, names)))

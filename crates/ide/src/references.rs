@@ -66,7 +66,9 @@ impl Subject<'_> {
         let is_use = |it: &Occurrence| {
             it.place == Place::Code || it.place == Place::NameInString && it.verdict() != Verdict::Other
         };
-        found.retain(|it| is_use(it) && (word == entity.name || it.verdict() == Verdict::Own));
+        let is_its_name =
+            word == entity.name || file.language.names.ignores_case && word.eq_ignore_ascii_case(&entity.name);
+        found.retain(|it| is_use(it) && (is_its_name || it.verdict() == Verdict::Own));
         found
     }
 }
@@ -80,10 +82,10 @@ pub fn each_use(
     mut visit: impl FnMut(FileId, Vec<Occurrence>) -> bool,
 ) -> usize {
     let entity = if let Subject::Symbol(entity) = subject { Some(entity) } else { None };
-    let is_caseless = |language: Language| language.names.ignores_case;
+    let is_caseless = |language: Language| language.names.ignores_case && !language.names.reads_names();
     let respelled: Vec<_> = match subject {
         Subject::Symbol(entity) => analyzer.respellings(entity).into_iter().map(|other| other.word).collect(),
-        Subject::Spelling(name) => analyzer.other_cases(name).into_iter().flatten().collect(),
+        Subject::Spelling(name) => analyzer.other_cases(name),
     };
     let words = std::iter::once(subject.name().to_owned()).chain(respelled.iter().cloned());
     let mut pending: VecDeque<_> = words.map(|word| PendingSearch { word, only_in: None }).collect();

@@ -9,6 +9,7 @@ use index::search::ranking::{is_bundled, is_test};
 use semantics::analyzer::Analyzer;
 use semantics::entity::Entity;
 use semantics::files::File;
+use semantics::language::Features;
 use semantics::occurrences::Verdict;
 use semantics::value::{Def, FileId, defs_of};
 use store::fs::paths::Resolved;
@@ -41,8 +42,8 @@ pub struct Caller {
     /// Its further uses in the same definition.
     pub more_offsets: Vec<usize>,
     enclosing: Option<Span>,
-    /// One of its uses there is a call.
-    calls: bool,
+    /// One of its uses there is a call. For a test, so is each step on its way to the symbol.
+    pub calls: bool,
 }
 
 #[derive(Default)]
@@ -69,6 +70,20 @@ fn test_title(text: &str, offset: usize) -> Option<&str> {
 
 fn is_called(file: &File, name: &Span) -> bool {
     file.names.constructs.call_at(name.end).is_some() || is_call(file.language, &file.text, name)
+}
+
+/// For a name that is known to be a function's, more than brackets make a call.
+fn is_function_called(analyzer: &Analyzer, id: FileId, name: &Span) -> bool {
+    let file = analyzer.file(id);
+    let (before, rest) = (&file.text[..name.start], file.text[name.end..].trim_start_matches([' ', '\t']));
+    let line = rest.lines().next().unwrap_or("");
+    let next_word = line.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or("");
+    let is_bare_call = analyzer.has_feature(id, Features::LOCALS_HIDE_METHODS) && !before.ends_with([':', '"', '\'']);
+    let has_operand = !next_word.is_empty() && next_word != "as" && !file.language.is_keyword(next_word);
+    let has_type_arguments = line.starts_with('[') && line.contains("](");
+    let is_applied = before.ends_with('@') || ["{", ".call(", ".apply("].iter().any(|it| line.starts_with(it));
+    let is_through_pointer = before.ends_with("(*") && line.starts_with(")(");
+    is_bare_call || has_operand || has_type_arguments || is_applied || is_through_pointer
 }
 
 /// A symbol, and the one of its declarations that is meant.
@@ -123,7 +138,7 @@ fn users(
     admits: &dyn Fn(&Resolved) -> bool,
     only_calls: bool,
 ) -> (Vec<Caller>, bool) {
-    let entity = &target.entity;
+    let (entity, is_function) = (&target.entity, analyzer.role(target.main) == Role::Function);
     let mut callers: Vec<Caller> = vec![];
     let unparsed = each_use(
         analyzer,
@@ -140,7 +155,7 @@ fn users(
                     .use_at(it.span.start)
                     .is_some_and(|it| matches!(file.names[it.value], Expr::Declared(_)))
                     || outline.around(it.span.start).any(|symbol| symbol.name_span.end == it.span.end);
-                let calls = is_called(file, &it.span);
+                let calls = is_called(file, &it.span) || is_function && is_function_called(analyzer, id, &it.span);
                 if is_definition || only_calls && !calls || target.is_of_sibling(analyzer, id, it.span.start) {
                     continue;
                 }
@@ -233,7 +248,9 @@ pub fn related(analyzer: &Analyzer, file: FileId, symbol: &Symbol, overloads: &[
     let target = Target::named_at(analyzer, file, &symbol.name_span)?;
     let (Target { entity, main }, (all, is_partial)) = (&target, callers_of(analyzer, &target, &|_| true));
     let main = *main;
-    let (mut tests, callers): (Vec<_>, Vec<_>) = all.into_iter().partition(|caller| caller.is_test);
+    // Any use of a type or a value is what a call is to a function.
+    let all = all.into_iter().map(|it| Caller { calls: it.calls || !symbol.kind.is_callable(), ..it });
+    let (mut tests, callers): (Vec<_>, Vec<_>) = all.partition(|caller| caller.is_test);
     let mut overrides: Vec<_> = entity
         .declarations
         .iter()
@@ -246,12 +263,13 @@ pub fn related(analyzer: &Analyzer, file: FileId, symbol: &Symbol, overloads: &[
     callees.retain(|def| listed.insert(*def));
     // A server would take too long over the callers of every caller.
     analyzer.servers.stop_asking_about(analyzer.family(file));
-    let onward = |callers: &[Caller], depth: usize| {
+    let onward = |callers: &[Caller], depth: usize, by_calls: bool| {
         let sure = callers.iter().filter(|it| !it.is_by_name && !it.is_test);
-        sure.filter_map(|it| Some((it.file, it.enclosing.clone()?, it.name.clone(), depth))).collect::<Vec<_>>()
+        sure.filter_map(|it| Some((it.file, it.enclosing.clone()?, it.name.clone(), depth, by_calls && it.calls)))
+            .collect::<Vec<_>>()
     };
-    let (mut waiting, mut seen) = (VecDeque::from(onward(&callers, 2)), BTreeSet::new());
-    while let Some((file, span, name, depth)) = waiting.pop_front() {
+    let (mut waiting, mut seen) = (VecDeque::from(onward(&callers, 2, true)), BTreeSet::new());
+    while let Some((file, span, name, depth, by_calls)) = waiting.pop_front() {
         if tests.len() >= ENOUGH_TESTS || seen.len() >= MAX_FOLLOWED_CALLERS || analyzer.deadline.is_over() {
             break;
         }
@@ -267,14 +285,14 @@ pub fn related(analyzer: &Analyzer, file: FileId, symbol: &Symbol, overloads: &[
             continue;
         };
         let further = callers_of(analyzer, &caller, &|path| paths.contains(path)).0;
-        waiting.extend(if depth < MAX_DEPTH { onward(&further, depth + 1) } else { vec![] });
+        waiting.extend(if depth < MAX_DEPTH { onward(&further, depth + 1, by_calls) } else { vec![] });
         for test in further.into_iter().filter(|it| it.is_test && !it.is_by_name) {
             if !tests.iter().any(|known| known.file == test.file && known.name == test.name) {
-                tests.push(Caller { through: Some(name.clone()), ..test });
+                tests.push(Caller { through: Some(name.clone()), calls: by_calls && test.calls, ..test });
             }
         }
     }
-    tests.sort_by_key(|test| test.is_by_name);
-    let (callers, uses) = callers.into_iter().partition(|it| it.calls || !symbol.kind.is_callable());
+    tests.sort_by_key(|test| (test.is_by_name, !test.calls));
+    let (callers, uses) = callers.into_iter().partition(|it| it.calls);
     Some(Related { callers, uses, callees, overrides, tests, is_partial })
 }

@@ -10,10 +10,11 @@ use std::sync::Arc;
 use base::deadline::Deadline;
 use base::parallel;
 use base::text::lines::Lines;
+use base::text::pattern::Pattern;
 use base::text::words::Needle;
 use elsa::FrozenVec;
 use index::search::ranking::is_secondary;
-use index::search::scan::{FileFilter, Hit, Search};
+use index::search::scan::{FileFilter, Hit, Search, Sought};
 use project::installed::is_installed;
 use project::paths::import_word;
 use project::vfs::Vfs;
@@ -74,6 +75,7 @@ pub struct Files<'a> {
     ids: RefCell<HashMap<PathBuf, Option<FileId>>>,
     containing: RefCell<HashMap<String, Rc<[CandidateFile]>>>,
     declarers: RefCell<HashMap<(String, Family), FileIds>>,
+    cases: RefCell<HashMap<String, Vec<String>>>,
     folders: RefCell<HashMap<PathBuf, Texts>>,
     /// The files that the search for each word could not read.
     skipped: RefCell<HashMap<String, Vec<(SkipReason, String)>>>,
@@ -105,6 +107,7 @@ impl<'a> Files<'a> {
             ids: RefCell::default(),
             containing: RefCell::default(),
             declarers: RefCell::default(),
+            cases: RefCell::default(),
             folders: RefCell::default(),
             skipped: RefCell::default(),
             exhaustive: RefCell::default(),
@@ -224,6 +227,30 @@ impl<'a> Files<'a> {
         hits.sort_by_key(|hit| is_secondary(hit.path.shown()));
         self.skipped.borrow_mut().insert(word.to_owned(), search.skipped());
         hits
+    }
+
+    /// A name as the languages that ignore case write it with other capitals.
+    pub fn other_cases(&self, name: &str) -> Vec<String> {
+        let find = || {
+            let Ok(pattern) = Pattern::text(name, true) else { return vec![] };
+            let filter = FileFilter {
+                languages: Some(|it| it.names.ignores_case),
+                needles: &[],
+                ascii_suffices: name.is_ascii(),
+            };
+            let hits = self.search.quiet(&self.deadline).scan_holding(
+                Sought::Matches(&pattern),
+                filter,
+                |words: &mut BTreeSet<_>, _, text| {
+                    words.extend(
+                        pattern.regex.find_iter(text).map(|it| String::from_utf8_lossy(&text[it.range()]).into_owned()),
+                    )
+                },
+            );
+            let words: BTreeSet<_> = hits.into_iter().flat_map(|hit| hit.found).filter(|word| word != name).collect();
+            words.into_iter().collect()
+        };
+        self.cases.borrow_mut().entry(name.to_owned()).or_insert_with(find).clone()
     }
 
     /// The files that may hold a word, and could not be read.

@@ -1,12 +1,9 @@
 //! Every mention of a symbol's name in a file, each with whose it is. This is all that the tools know of meaning.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use base::text::Span;
-use base::text::pattern::Pattern;
 use base::text::words::last_word;
-use index::search::scan::{self, FileFilter};
 use lsp::pool::Need;
 use syntax::language::Language;
 use syntax::names::model::{ANY, Certainty, Expr, Longhand, Role, Use};
@@ -71,25 +68,11 @@ impl Analyzer<'_> {
     pub fn respellings(&self, entity: &Entity) -> Vec<Respelling> {
         let rules = self.rules(entity.file);
         let known = rules.spellings.iter().filter_map(|&spell| Some(Respelling { word: spell(&entity.name)?, spell }));
-        let cases = rules.ignores_case.then(|| self.other_cases(&entity.name)).flatten().unwrap_or_default();
+        // Where scopes are read, as in PHP, the case of variables and constants matters.
+        let is_caseless = |def| matches!(self.role(def), Role::Function | Role::Type);
+        let ignores_case = rules.ignores_case && entity.declarations.iter().copied().all(is_caseless);
+        let cases = if ignores_case { self.other_cases(&entity.name) } else { vec![] };
         known.chain(cases.into_iter().map(|word| Respelling { word, spell: |name| Some(name.to_owned()) })).collect()
-    }
-
-    /// The name as the workspace writes it with other capitals.
-    pub fn other_cases(&self, name: &str) -> Option<BTreeSet<String>> {
-        let (pattern, search) = (Pattern::text(name, true).ok()?, self.search);
-        let filter =
-            FileFilter { languages: Some(|it| it.names.ignores_case), needles: &[], ascii_suffices: name.is_ascii() };
-        let hits = search.quiet(search.deadline).scan_holding(
-            scan::Sought::Matches(&pattern),
-            filter,
-            |words: &mut BTreeSet<_>, _, text| {
-                words.extend(
-                    pattern.regex.find_iter(text).map(|it| String::from_utf8_lossy(&text[it.range()]).into_owned()),
-                )
-            },
-        );
-        Some(hits.into_iter().flat_map(|hit| hit.found).filter(|word| word != name).collect())
     }
 
     /// Whether files in this language may write the symbol's name in another way.

@@ -101,6 +101,14 @@ pub fn related(call: &Call, definition: &Definition) -> Result<(Vec<String>, Vec
     Ok((rows, edges))
 }
 
+fn mark_of(caller: &Caller, relation: Relation) -> &'static str {
+    match relation {
+        _ if caller.is_by_name => " [by name only]",
+        Relation::Test if !caller.calls => " [not by calls alone]",
+        _ => "",
+    }
+}
+
 fn of_use(analyzer: &Analyzer, of: &str, relation: Relation, caller: &Caller) -> (String, Edge) {
     let (file, name) = (analyzer.file(caller.file), &caller.name);
     let lines = Lines::new(&file.text);
@@ -110,7 +118,7 @@ fn of_use(analyzer: &Analyzer, of: &str, relation: Relation, caller: &Caller) ->
         (None, Relation::Test) => String::new(),
         _ => format!(": {}", shorten_around(lines.line(line), caller.offset - lines.start(line), 110).trim()),
     };
-    let (lead, mark) = (if name.is_empty() { "" } else { " " }, if caller.is_by_name { " [by name only]" } else { "" });
+    let (lead, mark) = (if name.is_empty() { "" } else { " " }, mark_of(caller, relation));
     let mut more: Vec<_> =
         caller.more_offsets.iter().map(|&offset| lines.number_at(offset)).filter(|it| *it != line).collect();
     more.dedup();

@@ -185,12 +185,14 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         reply.note(format!("No name in {root} matches '{pattern}'. An ignored folder is searched only if it is the path, or starts the pattern."));
         reply.notes(near_names(call, &root, pattern));
     } else if output.total == 0 {
-        reply.note(format!("No such files in {root}. An ignored folder is searched only if it is the path."));
+        reply.note(format!(
+            "No such files in {root}. Ignored files are left out, and so is an ignored folder unless it is the path."
+        ));
     } else if output.paths.is_empty() {
         reply.note(format!("There are only {}.", counted(output.total, "match")));
     } else if filters.has_size() {
         reply.note(
-            "Ignored folders, such as node_modules, are not searched. list_directory with sort=size counts them.",
+            "Ignored files and folders, such as node_modules, are not searched. list_directory with sort=size counts them.",
         );
     }
     if call.deadline.is_over() {

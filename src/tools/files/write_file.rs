@@ -124,8 +124,8 @@ fn run(call: &Call, input: Input) -> Result<Reply<Changed>> {
     change.wait_for([&path])?;
     let keeps_existing = match mode {
         Mode::Overwrite if input.force == Some(true) => None,
-        Mode::Overwrite => Some("Change it with search_replace or range, or pass force to replace all of it."),
-        Mode::Append | Mode::Create => Some("Add to it with search_replace or range."),
+        Mode::Overwrite => Some("Change text with search_replace and cells with range, or pass force to replace all."),
+        Mode::Append | Mode::Create => Some("Add text with search_replace, and cells with range."),
     };
     let (range, has_formulas) =
         (input.range.as_deref().filter(|range| !range.is_empty()), input.formulas == Some(true));

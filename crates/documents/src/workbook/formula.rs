@@ -24,6 +24,9 @@ const NEWER_FUNCTIONS: &str = "CEILING.MATH CHOOSECOLS CHOOSEROWS CONCAT DAYS DR
 /// These give many cells at once, or name their own variables, which a file stores in ways that are not written here.
 const SPILLING: &str =
     "UNIQUE FILTER SORT SORTBY SEQUENCE TEXTSPLIT VSTACK HSTACK TAKE DROP CHOOSECOLS CHOOSEROWS TRANSPOSE";
+/// Given a range, these give a result for each of its cells.
+const CELL_BY_CELL: &str = "ABS DATE DAY EXP IF IFERROR IFNA IFS INT ISBLANK ISERROR ISNUMBER ISTEXT LEFT LEN LN LOWER MID MINVERSE MMULT MOD \
+MONTH NOT POWER PROPER RIGHT ROUND ROUNDDOWN ROUNDUP SQRT SUBSTITUTE TEXT TRIM UPPER VALUE YEAR";
 const WITH_VARIABLES: &str = "LET LAMBDA";
 /// These take a range as it is. Anywhere else, a range is worked through cell by cell only in an array formula.
 const TAKE_RANGES: &str = "SUM SUMIF SUMIFS SUMPRODUCT AVERAGE AVERAGEIF AVERAGEIFS COUNT COUNTA COUNTBLANK COUNTIF COUNTIFS MIN MAX \
@@ -145,9 +148,13 @@ pub fn to_stored(typed: &str) -> Result<String, &'static str> {
     if bare.trim().is_empty() || bare.trim_end().ends_with(['+', '-', '*', '/', '^', '&', '=', '<', '>', ',']) {
         return Err("it is not complete");
     }
+    if bare.split_whitespace().collect::<Vec<_>>().join(" ").contains("x x") {
+        return Err("two values have no operator between them");
+    }
     let calls: Vec<_> =
         TOKEN.captures_iter(typed).filter(|it| it.name("call").is_some()).filter_map(|it| it.name("word")).collect();
     if bare.contains("x#")
+        || spills(typed)
         || calls.iter().any(|it| lists(WITH_VARIABLES, it.as_str()) || it.start() == 0 && lists(SPILLING, it.as_str()))
     {
         return Err("one that fills other cells, or has LET or LAMBDA, must be typed in Excel");
@@ -164,21 +171,42 @@ pub fn to_stored(typed: &str) -> Result<String, &'static str> {
     Ok(stored.into_owned())
 }
 
-/// Whether a typed formula works on a range cell by cell, as `SUM(A1:A3*B1:B3)` does.
-pub fn needs_array(typed: &str) -> bool {
-    // The functions that are open, with "" for a plain bracket.
+/// Whether any range in a typed formula passes a test. That is given the functions which are open around the range, with
+/// "" for a plain bracket, and whether the range is a whole argument.
+fn any_range(typed: &str, passes: impl Fn(&[&str], bool) -> bool) -> bool {
     let (mut open, mut passed) = (vec![], 0);
     TOKEN.captures_iter(typed).any(|found| {
         let (whole, word) = (found.get_match(), found.name("word").map_or("", |it| it.as_str()));
-        for bracket in typed[passed..whole.start()].matches(['(', ')']) {
+        let before = &typed[passed..whole.start()];
+        for bracket in before.matches(['(', ')']) {
             if bracket == "(" { open.push("") } else { _ = open.pop() }
         }
         passed = whole.end();
         open.extend(found.name("call").map(|_| word));
         let is_argument = typed[..whole.start()].trim_end().ends_with(['(', ','])
             && typed[passed..].trim_start().starts_with([')', ',']);
-        word.contains(':') && !(is_argument && open.last().is_some_and(|it| lists(TAKE_RANGES, it)))
+        (word.contains(':') || before.contains('{')) && passes(&open, is_argument)
     })
+}
+
+/// Whether a typed formula works on a range cell by cell, as `SUM(A1:A3*B1:B3)` does.
+pub fn needs_array(typed: &str) -> bool {
+    any_range(typed, |open, is_argument| !(is_argument && open.last().is_some_and(|it| lists(TAKE_RANGES, it))))
+}
+
+/// Whether nothing makes one value of a range, so that the result would fill other cells.
+fn spills(typed: &str) -> bool {
+    any_range(typed, |open, _| open.iter().all(|it| it.is_empty() || lists(CELL_BY_CELL, it) || lists(SPILLING, it)))
+}
+
+#[test]
+fn a_formula_that_would_fill_other_cells_is_refused() {
+    for typed in ["A1:A3*2", "(A:A)", "LEN(A1:A3)", "IF(A1:A3>1,1,0)", "{1,2}", "1+SORT(B1:B9)", "1 2"] {
+        assert!(to_stored(typed).is_err(), "{typed}");
+    }
+    for typed in ["SUM(A1:A3*2)", "ROUND(CORREL(A1:A3,B1:B3),2)", "IF(MAX({1,2})>1, \"a:b c\", 0)", "'Q 1'!A1 + 2"] {
+        assert!(to_stored(typed).is_ok(), "{typed}");
+    }
 }
 
 #[test]

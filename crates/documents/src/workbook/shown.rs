@@ -7,6 +7,7 @@ use ssfmt::{FormatOptions, NumberFormat};
 const MAX_TYPED_DIGITS: usize = 10;
 /// A computed fraction is given too if fewer of its digits than this are shown.
 const MIN_SHOWN_DIGITS: usize = 3;
+const KEPT_DIGITS: usize = 15;
 
 /// With the 15 digits that a spreadsheet keeps, or all those of a whole number.
 pub fn plain(value: f64) -> String {
@@ -29,6 +30,13 @@ pub fn whole(value: f64, shown: &str) -> String {
         |text: &str| digits(text.split(['E', 'e']).next().filter(|_| exact.contains('E')).unwrap_or(text));
     let (own, seen, is_scientific) =
         (significant(&exact), significant(shown), shown.contains("E+") || shown.contains("E-"));
+    // The library prints a double's binary digits past the fifteenth, and stops at the largest integer that it has.
+    if seen.trim_end_matches('0').len() > KEPT_DIGITS
+        && !is_scientific
+        && seen.trim_end_matches('0') != own.trim_end_matches('0')
+    {
+        return exact;
+    }
     let integer_digits = digits(&value.trunc().to_string()).len();
     let is_rounded_fraction = own.len() > MAX_TYPED_DIGITS
         && own.len() > integer_digits
@@ -93,5 +101,8 @@ fn no_format_hides_a_sign_or_a_typed_digit() {
     assert_eq!(show(0.256, "0.0%"), "25.6%");
     assert_eq!(show(7.0, ";;;"), "7");
     assert_eq!(show(46_090.0, "mmm-yy"), "Mar-26 [2026-03-09]");
+    assert_eq!(show(1e23, "#,##0"), "1E23");
+    assert_eq!(show(-1e20, "0.00"), "-100000000000000000000");
+    assert_eq!(show(1_234_567_890_123_450_000.0, "0"), "1234567890123450000");
     assert_eq!(plain(0.1 + 0.2), "0.3");
 }

@@ -22,7 +22,17 @@ fn extract(search: &Search, path: &Resolved) -> Result<Arc<Extracted>> {
 /// Those with a match, each with its number of matching lines. Without `takes_all`, only named ones are read.
 pub fn count(search: &Search, pattern: &Pattern, takes_all: bool) -> Result<Vec<(Resolved, usize)>> {
     let is_wanted = |path: &Resolved| takes_all || search.scope.files.contains(path);
-    let (wanted, passed): (Vec<_>, Vec<_>) = search.documents().into_iter().partition(is_wanted);
+    let is_archive = |path: &Resolved| documents::is_named_as_archive(path.real());
+    let (mut wanted, mut passed): (Vec<_>, Vec<_>) = search.documents().into_iter().partition(is_wanted);
+    if wanted.iter().any(is_archive) {
+        let archives = listed(wanted.iter().filter(|it| is_archive(it)), MAX_REMARKS);
+        search.remark(format!(
+            "The files inside archives are not searched: {archives}. move_file with unpack gets them out."
+        ));
+    }
+    // A named archive's list of entries is searched.
+    wanted.retain(|path| !is_archive(path) || search.scope.files.contains(path));
+    passed.retain(|path| !is_archive(path));
     if !passed.is_empty() {
         let documents = counted(passed.len(), "document");
         search.remark(format!("Passed over {documents}, such as {}. Pass documents=true to search them.", passed[0]));

@@ -112,7 +112,7 @@ fn is_incidental(text: &str, symbol: &Symbol) -> bool {
         }
         Kind::Variable if text[..symbol.name_span.start].ends_with([' ', '\t']) => before
             .find(|line| line.starts_with(char::is_alphabetic))
-            .is_some_and(|line| line.starts_with("if __name__")),
+            .is_some_and(|line| line.starts_with("if ") && line.contains("__name__") && line.contains("__main__")),
         _ => false,
     }
 }

@@ -189,8 +189,8 @@ impl<'a> Search<'a> {
             let count = count.fetch_add(1, Ordering::Relaxed);
             self.progress.tick(|| format!("Searched {count} files"));
             if file_filter.languages.is_none() && documents::is_named_as_one(path) {
-                let is_wanted = is_named || !documents::is_named_as_archive(path);
-                return self.documents.lock().extend(is_wanted.then(|| self.scope.resolver.found(path.to_owned())));
+                self.documents.lock().insert(self.scope.resolver.found(path.to_owned()));
+                return;
             }
             let (mut found, mut language) = (Found::default(), Language::for_path(path));
             let needs_parser = file_filter.languages.filter(|_| !is_named);

@@ -6,6 +6,7 @@ mod go;
 pub mod javascript;
 pub mod jvm;
 mod others;
+mod php;
 mod python;
 pub mod rust;
 
@@ -26,7 +27,7 @@ pub fn semantics_of(language: Language) -> &'static dyn LanguageSemantics {
         Family::Jvm => &jvm::Jvm { is_kotlin: false },
         Family::C => &c::C,
         Family::CSharp => &csharp::CSharp,
-        Family::Php => &others::Php,
+        Family::Php => &php::Php,
         Family::Ruby => &others::Ruby,
         Family::Swift => &others::Swift,
         Family::Shell => &others::Shell,

@@ -2,7 +2,6 @@
 
 use base::text::Span;
 use project::installed::nearest;
-use syntax::names::model::Space;
 
 use crate::files::File;
 use crate::language::{Features, LanguageSemantics};
@@ -14,21 +13,6 @@ use crate::value::{Def, FileId};
 pub struct Plain;
 
 impl LanguageSemantics for Plain {}
-
-pub struct Php;
-
-impl LanguageSemantics for Php {
-    /// A variable outside any function is its script's own.
-    fn namespace_of(&self, r: &NameResolver, def: Def) -> Option<String> {
-        r.declared_namespace(def).filter(|_| r.declaration(def).space != Space::FIELD)
-    }
-
-    fn string_may_name(&self, r: &NameResolver, _: &[Def], file: FileId, span: &Span) -> bool {
-        let string = StringAt::new(r.file(file), span);
-        string.is_whole()
-            && ["compact(", "[$this,", "::class,", "method_exists("].iter().any(|lead| string.line.contains(lead))
-    }
-}
 
 pub struct Ruby;
 

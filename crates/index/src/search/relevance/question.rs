@@ -16,6 +16,9 @@ const MAX_CONCEPTS_TO_WIDEN: usize = 30;
 const MAX_CONCEPTS: usize = 150;
 const MAX_PHRASES: usize = 200;
 const MAX_NAMES: usize = 60;
+const TYPE_WORDS: [&str; 6] = [" class", " struct", " type", " interface", " enum", " trait"];
+/// With no more words than this beside a name, a question is about that name.
+const MAX_WORDS_BESIDE_SUBJECT: usize = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -140,7 +143,9 @@ impl Question {
             let is_dotted = before
                 .strip_suffix(['.', ':'])
                 .is_some_and(|it| it.ends_with(|last: char| last.is_alphanumeric() || last == ':'));
-            if parts.len() > 1 || before.ends_with('`') || after.starts_with('(') || is_dotted {
+            let is_type =
+                identifier.starts_with(char::is_uppercase) && TYPE_WORDS.iter().any(|it| after.starts_with(it));
+            if parts.len() > 1 || is_type || before.ends_with('`') || after.starts_with('(') || is_dotted {
                 question.names.push(identifier.to_owned());
             }
             for word in parts {
@@ -175,6 +180,13 @@ impl Question {
         question.lone_name =
             identifiers(text).last().filter(|_| !text.trim().contains(' ')).map(|(_, name)| name.to_owned());
         question
+    }
+
+    /// Whether it is a question such as "how does parse_args work".
+    pub fn is_about(&self, name: &str) -> bool {
+        let is_beside = |concept: &&Concept| !words(name).contains(&concept.word);
+        self.names.iter().any(|it| it == name)
+            && self.concepts.iter().filter(is_beside).count() <= MAX_WORDS_BESIDE_SUBJECT
     }
 
     pub fn mentions(&self, word: &str) -> bool {

@@ -35,6 +35,13 @@ pub fn rank(corpus: &Corpus, question: &Question) -> Vec<Ranked> {
         let best = &mut ranked[..features.len()];
         best.iter_mut().zip(&features).for_each(|(it, features)| it.score = model::score(features));
         best.sort_by(|one, other| other.score.total_cmp(&one.score));
+        // A much used name is in many definitions that outweigh its own.
+        let entry = |it: &Ranked| &corpus.files[it.file].1.entries[it.entry];
+        let subjects =
+            (0..ranked.len()).filter(|&at| !ranked[at].is_secondary && question.is_about(&entry(&ranked[at]).name));
+        if let Some(at) = subjects.min_by_key(|&at| (entry(&ranked[at]).is_prototype, entry(&ranked[at]).is_local)) {
+            ranked[..=at].rotate_right(1);
+        }
     }
     ranked
 }

@@ -14,6 +14,7 @@ pub const RULES: NameRules = NameRules {
     assignment_declares: true,
     sees_outer_namespaces: false,
     has_named_arguments: true,
+    ignores_case: true,
     containers: Containers { top_types: "stdClass", ..Containers::NONE },
     ..NameRules::NONE
 };

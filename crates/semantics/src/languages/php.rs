@@ -1,0 +1,50 @@
+//! PHP, in which the names of functions, methods and types are the same in any case.
+
+use base::text::Span;
+use syntax::names::model::{Role, Space};
+
+use crate::language::LanguageSemantics;
+use crate::resolver::NameResolver;
+use crate::strings::StringAt;
+use crate::value::{Def, FileId, Meaning, Sought, Value};
+
+pub struct Php;
+
+impl LanguageSemantics for Php {
+    /// A variable outside any function is its script's own.
+    fn namespace_of(&self, r: &NameResolver, def: Def) -> Option<String> {
+        r.declared_namespace(def).filter(|_| r.declaration(def).space != Space::FIELD)
+    }
+
+    fn unbound(&self, r: &NameResolver, sought: Sought) -> Option<Meaning> {
+        let may_be_constant = sought.space.intersects(Space::DATA) && !sought.word.contains(char::is_lowercase);
+        if may_be_constant || !sought.space.intersects(Space::CALLABLE | Space::TYPE) {
+            return None;
+        }
+        let is_in_sight = |namespace: String| r.file(sought.from).text.contains(&namespace.replace('.', "\\"));
+        let declared = |word: &String| r.named_in_files(&r.declaring(word, r.family(sought.from)), word);
+        let mut found: Vec<_> = r.other_cases(sought.word).iter().flat_map(declared).collect();
+        found.retain(|&def| {
+            matches!(r.role(def), Role::Function | Role::Type)
+                && r.declaration(def).space.intersects(sought.space)
+                && r.namespace_of(def).is_some_and(is_in_sight)
+        });
+        (!found.is_empty()).then(|| r.alternatives(found, sought.from))
+    }
+
+    fn forwarded_member(&self, r: &NameResolver, instance: &Value, sought: Sought) -> Option<Meaning> {
+        let words = (sought.space == Space::CALLABLE).then(|| r.other_cases(sought.word))?;
+        r.ancestry(instance).iter().find_map(|ancestor| {
+            let Value::Instance(def, _) = ancestor else { return None };
+            let found: Vec<_> =
+                words.iter().flat_map(|word| r.own_members(*def, false, Sought { word, ..sought })).collect();
+            (!found.is_empty()).then(|| r.member_bindings(found, ancestor))
+        })
+    }
+
+    fn string_may_name(&self, r: &NameResolver, _: &[Def], file: FileId, span: &Span) -> bool {
+        let string = StringAt::new(r.file(file), span);
+        string.is_whole()
+            && ["compact(", "[$this,", "::class,", "method_exists("].iter().any(|lead| string.line.contains(lead))
+    }
+}
