@@ -36,7 +36,7 @@ const TEXTS = {
   'edge.xlsx': EDGE,
   'edge.ods': EDGE,
   'terms.docx': `${MARKED}\n1. Pay\n2. Ship\n- Gladly\n(1)/(2)\n\n## Headers\nDraft`,
-  'terms.odt': `${MARKED}\n1. Pay\n2. Ship\n- Gladly`,
+  'terms.odt': `${MARKED}\n1. Pay\n2. Ship\n- Gladly\n\n## Headers\nDraft`,
   'noted.docx': 'Pay 40[^1] now\n\n## Footnotes\n[^1]: Net',
   'form.pdf':
     '## Page 1\nName\nField name: Zoe\n\n## Page 2\n[picture]\n2\n--- Page 2 is mostly a picture, and may be scanned. read_file with images and pages shows it.',

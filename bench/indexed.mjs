@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { corpus, exec, sample } from './corpora.mjs'
 import { openFff, ripgrep } from './peers.mjs'
 import { CORPORA, uniqueDefinitions } from './searches.mjs'
-import { connect, familyOf, isIdle, median, memoryMb, OURS, scratch, timed } from './servers.mjs'
+import { connect, countMatches, familyOf, isIdle, median, memoryMb, OURS, scratch, timed } from './servers.mjs'
 
 /** @typedef {import('./report.mjs').Row} Row */
 /** @typedef {{ pattern: string, mode?: string, ignore_case?: boolean }} Query */
@@ -98,12 +98,7 @@ export async function indexedSearches() {
       await time(`fff ${kind}`, () => fff.grep(pattern, mode ?? 'plain', ignore_case))
       const fresh = await connect(OURS, root, home)
       for (const [way, server] of Object.entries({ later: watching, polled: polling, first: fresh })) {
-        const reply = await time(`${way} ${kind}`, () => server.call('search_code', query))
-        // A search that has filled its page may stop counting.
-        const counted = reply.includes('--- At least')
-          ? await server.call('search_code', { ...query, output: 'count' })
-          : reply
-        assert.equal(Number(/(\d+) matching/.exec(counted)?.[1] ?? 0), expected, `${way}: ${pattern}`)
+        assert.equal(await time(`${way} ${kind}`, () => countMatches(server, query)), expected, `${way}: ${pattern}`)
       }
       await fresh.close()
     }
@@ -126,7 +121,8 @@ export async function indexedSearches() {
   for (const [kind, patterns] of Object.entries(FIRST_PAGES)) {
     for (const pattern of patterns) {
       await time(`fff ${kind}`, () => fff.firstPage(pattern))
-      assert.ok((await time(kind, () => watching.call('search_code', { pattern }))).includes(pattern))
+      const page = await time(kind, () => watching.call('search_code', { pattern }))
+      assert.equal(/^\S+:\d+:/m.test(page), ripgrep(root, '--hidden', '--no-require-git', '-lF', pattern) !== '', page)
     }
   }
   const peakMemory = () => familyOf(watching.pid).reduce((sum, pid) => sum + memoryMb(pid, 'VmHWM'), 0)

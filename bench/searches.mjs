@@ -5,7 +5,7 @@ import path from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { corpus, sample } from './corpora.mjs'
 import { countTokens, MCP_FILES, ripgrep } from './peers.mjs'
-import { connect, cpuTime, isIdle, median, OURS, timed } from './servers.mjs'
+import { connect, countMatches, cpuTime, isIdle, median, OURS, timed } from './servers.mjs'
 
 /** @typedef {import('./report.mjs').Row} Row */
 /** @typedef {{ name: string, file: string, line: number }} Definition */
@@ -110,8 +110,7 @@ export async function searches(label) {
       const expected =
         (await time(`ripgrep ${mode}`, () => ripgrep(root, '--hidden', '--no-require-git', flags, pattern))).split('\n')
           .length - 1
-      const reply = await time(mode, () => server.call('search_code', { pattern, mode }))
-      assert.equal(Number(/--- (\d+) matching/.exec(reply)?.[1] ?? 0), expected, pattern)
+      assert.equal(await time(mode, () => countMatches(server, { pattern, mode })), expected, pattern)
     }
   }
 

@@ -44,6 +44,13 @@ export async function connect({ command = process.execPath, args, env, homeFiles
   }
 }
 
+/** A search that has filled its page may stop, and then a second one counts the rest, as the peers do. @type {(server: Awaited<ReturnType<typeof connect>>, query: Record<string, unknown>) => Promise<number>} */
+export async function countMatches(server, query) {
+  const page = await server.call('search_code', query)
+  const reply = page.includes('--- At least') ? await server.call('search_code', { ...query, output: 'count' }) : page
+  return Number(/--- (\d+) matching/.exec(reply)?.[1] ?? 0)
+}
+
 /** @type {(file: string) => string} A process can end at any moment. */
 function readProc(file) {
   try {
