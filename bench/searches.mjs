@@ -61,7 +61,7 @@ export async function searches(label) {
   ]
   /** @type {Record<string, number[]>} */
   const times = {}
-  /** @type {(key: string, work: () => string | Promise<string>) => Promise<string>} */
+  /** @type {<Value>(key: string, work: () => Value | Promise<Value>) => Promise<Value>} */
   const time = async (key, work) => {
     const { ms, value } = await timed(work)
     ;(times[key] ??= []).push(ms)

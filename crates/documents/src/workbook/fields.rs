@@ -33,9 +33,25 @@ pub enum Value {
     Formula(String),
 }
 
+/// What parts the fields of a table that is not CSV: several lines have the same number of it, and the first has no comma.
+fn other_separator(text: &str) -> Option<&'static str> {
+    let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    let [first, _, ..] = lines[..] else { return None };
+    let parts_all = |sign: char| {
+        first.contains(sign) && lines.iter().all(|line| line.matches(sign).count() == first.matches(sign).count())
+    };
+    let found = [('\t', "tabs"), (';', "semicolons")].into_iter().find(|(sign, _)| parts_all(*sign));
+    found.filter(|_| !first.contains([',', '"'])).map(|(_, name)| name)
+}
+
 /// Each field at its cell. One cell as `range` is where they start, and a larger range must fit them.
 pub fn place(csv: &str, range: Option<Area>) -> Result<BTreeMap<Place, String>, Failure> {
     let csv = csv.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    if let Some(name) = other_separator(&csv) {
+        return Err(Failure::Refused(format!(
+            "its fields seem to be parted by {name}. Use commas, or put each line in double quotes to keep it as one cell"
+        )));
+    }
     let (first, mut fields, mut row) = (range.unwrap_or(Area::ALL).first, BTreeMap::new(), 0);
     for record in csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(csv.as_bytes()).into_records()
     {
@@ -140,5 +156,13 @@ impl Value {
             _ if let Some(time) = clock() => Self::Number(day_fraction(time).to_string(), None),
             _ => Self::Text,
         })
+    }
+}
+
+#[test]
+fn a_table_with_another_separator_is_refused_and_not_put_in_one_column() {
+    assert!(place("a;b\n1,5;2\n", None).is_err() && place("a\tb\n1\t2\n", None).is_err());
+    for (csv, cells) in [("a;b", 1), ("\"a;b\"\n\"c;d\"", 2), ("a,b;c\n1,2;3", 4)] {
+        assert_eq!(place(csv, None).ok().map(|it| it.len()), Some(cells));
     }
 }
