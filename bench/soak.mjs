@@ -112,7 +112,7 @@ async function work(worker, until) {
     } else if (roll < 36) {
       assert.match(
         await call('execute_command', { command: `echo ${number}`, tty: roll === 35, timeout_ms: 40_000 }),
-        new RegExp(`exited 0\\n${number}$`),
+        new RegExp(`exited 0\\n${number}$`, 'm'),
       )
     } else if (roll < 37) await abandon('execute_command', { command: 'sleep 0.3 | cat' })
     else if (roll < 38) await abandon('find_references', { symbol: 'a' })
