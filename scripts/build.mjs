@@ -21,6 +21,20 @@ const withoutValidator = {
     build.onResolve({ filter: /ajv-provider/ }, () => ({ path: path.join(root, 'js/mcp/no-validator.ts') })),
 }
 
+/**
+ * The SDK builds every schema of the protocol as it loads. Marked as pure, those that nothing uses are left out.
+ * @type {import('esbuild').Plugin}
+ */
+const withoutUnusedSchemas = {
+  name: 'without-unused-schemas',
+  setup: (build) =>
+    build.onLoad({ filter: /sdk.dist.esm.types\.js$/ }, (file) => ({
+      contents: fs
+        .readFileSync(file.path, 'utf8')
+        .replace(/^((?:export )?const \w+Schema = )(.*?);$(?=\n[a-z/])/gms, '$1/* @__PURE__ */ (() => $2)();'),
+    })),
+}
+
 async function bundle() {
   const { build } = await import('esbuild')
   /** @type {import('esbuild').BuildOptions} */
@@ -32,7 +46,7 @@ async function bundle() {
     target: 'node20',
     format: 'cjs',
     external: ['typescript'],
-    plugins: [withoutValidator],
+    plugins: [withoutValidator, withoutUnusedSchemas],
     logLevel: 'warning',
   }
   const entryPoints = {
