@@ -40,7 +40,7 @@ fn for_web(folder: &Path) -> Option<Formatter> {
     Some((words(&["node"]), [vec![text(&script)], words(options)].concat(), folder.to_owned()))
 }
 
-fn for_python(folder: &Path) -> Option<Formatter> {
+fn for_python(folder: &Path, top: &Path) -> Option<Formatter> {
     let configs: String = ["pyproject.toml", ".pre-commit-config.yaml"]
         .iter()
         .filter_map(|name| read_found(&folder.join(name)))
@@ -53,7 +53,7 @@ fn for_python(folder: &Path) -> Option<Formatter> {
         _ => return None,
     };
     Some((
-        environment_program(folder, name).into_iter().chain([name.to_owned()]).collect(),
+        environment_program(folder, top, name).into_iter().chain([name.to_owned()]).collect(),
         words(options),
         folder.to_owned(),
     ))
@@ -71,7 +71,7 @@ pub fn steps<'f>(files: &[&'f Path], top: &Path) -> (Vec<Step>, Vec<&'f Path>) {
     let (mut by_formatter, mut left) = (BTreeMap::<Formatter, Vec<String>>::new(), vec![]);
     for file in files {
         let in_folder = |folder: &Path| match extension(file) {
-            "py" | "pyi" => for_python(folder),
+            "py" | "pyi" => for_python(folder, top),
             "rs" => for_rust(folder),
             "go" => Some((words(&["gofmt"]), words(&["-w"]), top.to_owned())),
             ending => lists_word(WEB_ENDINGS, ending).then(|| for_web(folder)).flatten(),

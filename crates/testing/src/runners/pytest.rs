@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use project::paths::{extension, file_name};
+use project::root::has_manifest;
 use serde_json::{Value, json};
 use store::fs::read::read_found;
 
@@ -58,9 +59,13 @@ fn modules_named(name: &str, root: &Path, folder: &Path) -> Vec<PathBuf> {
 }
 
 /// A program of the virtual environment that a project has, or that the server was started in.
-pub fn environment_program(root: &Path, name: &str) -> Option<String> {
+pub fn environment_program(root: &Path, top: &Path, name: &str) -> Option<String> {
+    // Above the workspace, an environment in the home folder or a temporary one is not this project's.
+    let is_of_project =
+        |folder: &&Path| folder.starts_with(top) || folder.join(".git").exists() || has_manifest(folder);
     let own = root
         .ancestors()
+        .filter(is_of_project)
         .flat_map(|folder| [".venv", "venv", "env", ".pixi/envs/default"].map(|name| folder.join(name)));
     let active = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(std::env::var_os).map(PathBuf::from);
     let places = [format!("bin/{name}"), format!("Scripts/{name}.exe"), format!("{name}.exe")];
@@ -69,9 +74,9 @@ pub fn environment_program(root: &Path, name: &str) -> Option<String> {
 }
 
 /// The programs to try, and their arguments before Python's own.
-fn python(root: &Path) -> (Vec<String>, Vec<&'static str>) {
+fn python(root: &Path, top: &Path) -> (Vec<String>, Vec<&'static str>) {
     let has = |name: &str| root.join(name).is_file();
-    match environment_program(root, "python") {
+    match environment_program(root, top, "python") {
         Some(own) => (vec![own], vec![]),
         // These keep a project's environment outside it.
         None if has("poetry.lock") => (vec!["poetry".to_owned()], vec!["run", "python"]),
@@ -152,7 +157,7 @@ impl Runner for Pytest {
         let plan = json!({ "top": setting.top, "order": order, "skippedFiles": others, "skippedTests": selection.skipped_tests, "hangSeconds": setting.hang_seconds });
         std::fs::write(folder.join("plan.json"), plan.to_string())?;
         std::fs::write(folder.join("mcp_files_pytest.py"), PLUGIN)?;
-        let (programs, before) = python(&suite.root);
+        let (programs, before) = python(&suite.root, &setting.top);
         let cache = format!("cache_dir={}", folder.join("cache").display());
         let own = [
             "-m",
