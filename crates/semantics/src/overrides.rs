@@ -212,17 +212,21 @@ impl NameResolver<'_> {
             return false;
         }
         if rules.conformance == Conformance::MethodSets {
-            // An interface that extends a library's is there to be met by that library's values.
-            if self
-                .owner_of(member)
-                .is_some_and(|it| self.declaration(it).is(Traits::INTERFACE) && self.has_library_ancestor(it))
-            {
+            // No library's interface or type can name a type of the workspace.
+            let names_own_type = |method: Def| {
+                let mut written = self.inside(method, Role::Parameter).chain([method]);
+                written.any(|it| self.declared_values(it).iter().any(Value::holds_own_type))
+            };
+            // An interface that extends a library's is there to be met by that library's values, if any can meet it.
+            let is_for_library = |owner: Def| {
+                self.declaration(owner).is(Traits::INTERFACE)
+                    && self.has_library_ancestor(owner)
+                    && !self.demanded(owner, true).into_iter().any(names_own_type)
+            };
+            if self.owner_of(member).is_some_and(is_for_library) {
                 return true;
             }
-            // No library's interface can name a type of the workspace.
-            let mut written =
-                self.inside(member, Role::Parameter).chain([member]).flat_map(|it| self.declared_values(it));
-            return !written.any(|it| it.holds_own_type())
+            return !names_own_type(member)
                 && (self.may_complete_standard_interface(member) || dependencies_have(self, member.file, name));
         }
         let ancestors: Vec<_> = self.overridden_types(member).iter().flat_map(|base| self.ancestry(base)).collect();
