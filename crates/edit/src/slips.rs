@@ -19,8 +19,9 @@ pub enum Slip {
     Abridged,
 }
 
+/// `\w` stands for all that is not ASCII too, since Unicode's own class compiles to megabytes.
 fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
+    Regex::new(&source.replace(r"\w", "[[:word:][:^ascii:]]")).expect("a valid pattern")
 }
 
 /// The words of a line that is only a comment.

@@ -144,19 +144,19 @@ fn is_encoded(key: &str, line: &str) -> bool {
 
 /// Any text, such as a command or its output, without what is named as a secret or has the shape of one.
 pub fn mask_text(text: &str) -> String {
-    // The first group of each is kept.
+    // The first group of each is kept. Tokens are ASCII, and a counted run of Unicode's `\w` compiles to megabytes.
     static SECRETS: LazyLock<[Regex; 8]> = LazyLock::new(|| {
         let value = r#"(?:\\"[^"]*\\"|"[^"\n]*"|'[^'\n]*'|[^\s"'=>:\\][^\s"'&;\\]*)"#;
         [
             r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----)(?s:.*?)(?:-----END [A-Z0-9 ]+-----|\z)".to_owned(),
             r"(\b[a-z][\w+.-]*://[^\s/:@]*:)[^\s/]+(@)".to_owned(),
-            r"(\bhttps?://)[\w-]{12,}(@)".to_owned(),
-            r"(?i)(\b(?:authorization\W{1,5}(?:bearer|basic|token)|bearer)\s+)[\w.~+/=-]{8,}".to_owned(),
+            r"(?-u)(\bhttps?://)[\w-]{12,}(@)".to_owned(),
+            r"(?i)(\b(?:authorization\W{1,5}(?:bearer|basic|token)|bearer)\s+)(?-u:[\w.~+/=-]{8,})".to_owned(),
             format!(r#"(?i)((?:^|[^\w-]|\\n){SECRET_NAME}(?:\\?["'])? ?[=:] ?){value}"#),
             format!(r#"(?i)((?:^|\s)--?{SECRET_NAME}\s+)(?:"[^"\n]*"|'[^'\n]*'|[^\s"'-][^\s"']*)"#),
             r#"(\b(?:mysql|mariadb)\w*\s(?:[^\n]*?\s)?-p|\bsshpass\s+-p\s*|\bredis-cli\s(?:[^\n]*?\s)?-a\s+|\s(?:-u|--user)[ =]['"]?[\w.@-]+:)[^\s"']+"#
                 .to_owned(),
-            r"()\b(?:(?:sk|rk)[-_][\w-]{20,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[a-z]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{35}|(?:npm|hf)_[A-Za-z0-9]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"
+            r"(?-u)()\b(?:(?:sk|rk)[-_][\w-]{20,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[a-z]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{35}|(?:npm|hf)_[A-Za-z0-9]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"
                 .to_owned(),
         ]
         .map(|source| pattern(&source))

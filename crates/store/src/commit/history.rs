@@ -1,7 +1,7 @@
 //! The records of finished changes. Each workspace has its own, with its own quota, in `workspaces/KEY/`. Version 1
 //! kept all workspaces' in `history/`, which is still read, and empties as its records grow old.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BinaryHeap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{fs, io};
@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::quota;
-use super::record::{Record, Summary, records_in};
+use super::record::{Record, Summary, record_names, records_in};
 use crate::fs::durable;
 use crate::fs::folders::create_private_folder;
 use crate::fs::syncs::Syncs;
@@ -48,6 +48,10 @@ fn is_deletion(file: &Path) -> bool {
     file.extension().is_some_and(|ending| ending == DELETION)
 }
 
+fn id_of(file: &Path) -> Option<&str> {
+    file.file_stem()?.to_str()?.rsplit('-').next()
+}
+
 fn is_older(metadata: &fs::Metadata, age: Duration) -> bool {
     metadata.modified().is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age))
 }
@@ -62,7 +66,7 @@ fn stored_in(folder: &Path, are_deletions: bool) -> Vec<StoredRecord> {
         }
         Some(StoredRecord { file, bytes: metadata.len() })
     };
-    records_in(folder).into_iter().filter(|file| is_deletion(file) == are_deletions).filter_map(stored).collect()
+    records_in(folder, |name| is_deletion(name) == are_deletions).into_iter().filter_map(stored).collect()
 }
 
 fn bytes_of(records: &[StoredRecord]) -> u64 {
@@ -212,9 +216,9 @@ impl History {
         while !missing.is_empty()
             && let Some(folder) = folders.next()
         {
-            for file in records_in(&folder).into_iter().rev() {
-                let id = file.file_stem().and_then(|stem| stem.to_str()?.rsplit('-').next());
-                if let Some(id) = id.and_then(|id| missing.take(id)) {
+            for file in records_in(&folder, |name| id_of(name).is_some_and(|id| missing.contains(id))).into_iter().rev()
+            {
+                if let Some(id) = id_of(&file).and_then(|id| missing.take(id)) {
                     found.insert(id, file);
                 }
             }
@@ -224,10 +228,12 @@ impl History {
 
     /// A workspace's changes, newest first. Records that cannot be read are passed over.
     pub fn summaries(&self, workspace: String) -> impl Iterator<Item = Summary> + use<> {
-        let mut files =
-            [self.folder_of(&workspace), self.version_1_folder()].map(|folder| records_in(&folder)).concat();
-        files.sort_by(|left, right| right.file_name().cmp(&left.file_name()));
-        let summaries = files.into_iter().filter_map(|file| Summary::read(&file).ok());
+        let folders = [self.folder_of(&workspace), self.version_1_folder()];
+        let in_folder = |index: usize| record_names(&folders[index]).map(move |name| (name, index));
+        // Most callers want only the newest few.
+        let mut names: BinaryHeap<_> = (0..folders.len()).flat_map(in_folder).collect();
+        let files = std::iter::from_fn(move || names.pop().map(|(name, index)| folders[index].join(name)));
+        let summaries = files.filter_map(|file| Summary::read(&file).ok());
         summaries.filter(move |summary| summary.workspace == workspace)
     }
 }
@@ -246,7 +252,7 @@ mod tests {
                 fs::write(history.folder_of(workspace).join(format!("{time}-u{time}")), vec![0; *size]).unwrap();
             }
         }
-        let counts = || ["small", "large", "own"].map(|workspace| records_in(&history.folder_of(workspace)).len());
+        let counts = || ["small", "large", "own"].map(|workspace| record_names(&history.folder_of(workspace)).count());
         let newest = history.folder_of("own").join("0-u0");
         history.prune(200, &newest);
         assert_eq!(counts(), [2, 1, 1]);

@@ -42,7 +42,7 @@ impl Journal {
     }
 
     pub fn pending(&self) -> Vec<PathBuf> {
-        [self.folder.join("pending"), self.unfinished_folder()].map(|folder| records_in(&folder)).concat()
+        [self.folder.join("pending"), self.unfinished_folder()].map(|folder| records_in(&folder, |_| true)).concat()
     }
 
     /// The record is durable once `syncs` is flushed, which must be before any file is touched. It is written as `draft`

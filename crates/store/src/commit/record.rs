@@ -12,6 +12,7 @@
 //! Version 1 has no deltas and no appends either, and the new bytes of a file that is written in place follow its old ones.
 
 use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -230,11 +231,15 @@ pub fn time_for_name() -> String {
     format!("{:020}", SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_nanos()))
 }
 
-/// The records in a folder, oldest first: a record's name starts with its time.
-pub fn records_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let is_record = |entry: &std::fs::DirEntry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit();
-    let mut files: Vec<_> = entries.filter(is_record).map(|entry| entry.path()).collect();
-    files.sort();
-    files
+/// The records' names in a folder, in no order. A long history has tens of thousands.
+pub fn record_names(folder: &Path) -> impl Iterator<Item = OsString> + use<> {
+    let names = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    names.filter(|name| name.as_encoded_bytes()[0].is_ascii_digit())
+}
+
+/// The records in a folder whose names pass, oldest first.
+pub fn records_in(folder: &Path, passes: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    let mut names: Vec<_> = record_names(folder).filter(|name| passes(name.as_ref())).collect();
+    names.sort_unstable();
+    names.into_iter().map(|name| folder.join(name)).collect()
 }
