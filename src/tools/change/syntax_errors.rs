@@ -1,5 +1,6 @@
 //! The syntax errors that an edit has introduced.
 
+use std::thread::{Builder, Scope};
 use std::time::Duration;
 
 use base::deadline::Deadline;
@@ -17,12 +18,26 @@ use syntax::outliner;
 use crate::session::call::Call;
 
 pub const SYNTAX_TIME: Duration = Duration::from_secs(3);
+/// A larger text takes so long to parse that the disk's time does not matter.
+const MAX_AHEAD_BYTES: usize = 256 << 10;
+const AHEAD_TIME: Duration = Duration::from_millis(500);
 
 #[derive(Serialize, JsonSchema)]
 pub struct NewError {
     pub path: String,
     pub line: usize,
     pub message: String,
+}
+
+/// Parses an edit's first new text while its commit waits for the disk, so that `new_errors` finds it known.
+pub fn parse_ahead<'scope>(call: &'scope Call, rewrites: &[Rewrite], threads: &'scope Scope<'scope, '_>) {
+    let Some(Rewrite { path, after, .. }) = rewrites.first().filter(|it| it.after.text.len() <= MAX_AHEAD_BYTES) else {
+        return;
+    };
+    let Some(language) = Language::for_file(path.real(), &after.text) else { return };
+    let (text, deadline) = (after.text.clone(), call.deadline.within(AHEAD_TIME));
+    let parse = move || _ = call.workspace().index.outline(language, &text, None, &deadline);
+    let _ = Builder::new().spawn_scoped(threads, parse);
 }
 
 /// `None` if the parser failed or time ran out. Some valid code parses with errors, so only those that are new count.

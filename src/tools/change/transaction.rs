@@ -21,6 +21,7 @@ use syntax::language::Language;
 use syntax::notebook::is_notebook;
 
 use super::report::{Changed, Outcome};
+use super::syntax_errors::parse_ahead;
 use crate::reply::Reply;
 use crate::session::call::Call;
 
@@ -130,14 +131,17 @@ impl<'a> Change<'a> {
 
     /// Commits the edit that `plan` returns, and replies with its diffs. `plan` may add remarks for the reply.
     pub fn apply(&self, plan: impl Fn(&mut Vec<String>) -> Result<WorkspaceEdit>) -> Result<Reply<Changed>> {
-        let (outcome, (edit, remarks)) = self.commit(|steps| {
-            let mut remarks = vec![];
-            let mut edit = plan(&mut remarks).map_err(|error| self.without_values(error))?;
-            edit.rewrites.iter().try_for_each(|rewrite| self.check_slips(rewrite))?;
+        let (outcome, (edit, remarks)) = std::thread::scope(|threads| {
+            self.commit(|steps| {
+                let mut remarks = vec![];
+                let mut edit = plan(&mut remarks).map_err(|error| self.without_values(error))?;
+                edit.rewrites.iter().try_for_each(|rewrite| self.check_slips(rewrite))?;
 
-            edit.rewrites.retain(Rewrite::changes_bytes);
-            edit.lower(steps)?;
-            Ok((edit, remarks))
+                edit.rewrites.retain(Rewrite::changes_bytes);
+                parse_ahead(self.call, &edit.rewrites, threads);
+                edit.lower(steps)?;
+                Ok((edit, remarks))
+            })
         })?;
         Ok(outcome.of_edit(&edit, remarks))
     }
