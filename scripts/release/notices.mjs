@@ -5,15 +5,21 @@ import { readJson, root, run } from '../run.mjs'
 
 /** @typedef {{ name: string, version: string, license?: string, folder: string }} Part */
 
+/** In any folder, since embedded fonts and tables have their own. */
+const NOTICE = /^(\w+_)?(licen[cs]e|copying|copyright|notice)(?!.*\.(rs|[cm]?js|ts|map)$)/i
+const NOT_BUILT_IN = /(^|[/\\])(node_modules|tests?|\.\w+)[/\\]/
+
 /** @type {(parts: Part[]) => string} Each text stands once, under all that share it. */
 function notices(parts) {
   /** @type {Map<string, string[]>} */
   const users = new Map()
   for (const { name, version, license, folder } of parts) {
-    const files = fs.readdirSync(folder, { withFileTypes: true })
-    const texts = files
-      .filter((file) => file.isFile() && /^(licen[cs]e|copying|copyright|notice)/i.test(file.name))
-      .map((file) => fs.readFileSync(path.join(folder, file.name), 'utf8').trim())
+    const texts = fs
+      .readdirSync(folder, { recursive: true, encoding: 'utf8' })
+      .filter((file) => NOTICE.test(path.basename(file)) && !NOT_BUILT_IN.test(file))
+      .map((file) => path.join(folder, file))
+      .filter((file) => fs.statSync(file).isFile())
+      .map((file) => fs.readFileSync(file, 'utf8').trim())
     for (const text of texts.length ? texts : [`Licence: ${license}`]) {
       users.set(text, [...(users.get(text) ?? []), `${name} ${version}`])
     }
