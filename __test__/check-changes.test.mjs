@@ -363,6 +363,12 @@ test('a dry run only lists, and each package of a monorepo has its own runner', 
   assert.match(await check({ paths: ['api/shop.py'] }), /^pytest in api: 2 passed/)
 })
 
+test('a virtual environment above the project is not used', needs(PYTHON), async (t) => {
+  const outer = scratch({ 'venv/bin/python': 'not a program' })
+  const { ok } = await start(t, { cwd: write(path.join(outer, 'shop'), python.files), env: python.env?.() })
+  assert.match(await ok('check_changes', { paths: ['shop.py'] }, LONG), /pytest: 2 passed/)
+})
+
 test('a runner from the config is read through its JUnit XML', async (t) => {
   const xml =
     '<testsuite><testcase classname="Shop" name="adds"><failure message="2 is not 3"/></testcase><testcase name="greets"/></testsuite>'
