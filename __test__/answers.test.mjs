@@ -36,9 +36,12 @@ test('a large tree gives the definitions and the pages that a small one would', 
   const files = Object.fromEntries(
     many(12_050, (at) => [`d${at % 7}${at % 2 ? '-x' : ''}/${at}.js`, `let common${at}\n`]),
   )
-  const { ok } = await start(t, { files: { ...files, 'z.js': 'export const IDLE_TIMEOUT = "qzj"\n' } })
+  const { ok } = await start(t, {
+    files: { ...files, 'a.pdf': '%PDF-1.4\n\0', 'z.js': 'export const IDLE_TIMEOUT = "qzj"\n' },
+  })
   assert.match(await ok('find_code', { query: 'idle timeout' }), /IDLE_TIMEOUT/)
   await eventually(async () => /At least/.test(await ok('search_code', { pattern: 'common' })))
+  assert.match(await ok('search_code', { pattern: 'common' }), /Passed over at least 1 document, such as a.pdf/)
   const inOrder = Object.keys(files).toSorted()
   for (const offset of [0, 100, 5000, 12_000])
     assert.deepEqual(
@@ -94,13 +97,106 @@ test('related knows calls without brackets, and marks a test that only names the
       'a.rb': 'def boot; end\ndef run\n  boot\nend\n',
       'a.kt': 'fun wrap(f: () -> Unit) {}\nfun run() { wrap { } }\n',
       'a.go': 'package a\nfunc Pick[T any](x T) {}\nfunc run() { Pick[int](1) }\n',
+      'd.py': 'def mark(f): return f\nclass run:\n  @mark\n  def go(self): pass\n',
       'm.py': 'def leaf(): pass\ndef holder(): return [leaf]\n',
       'test_m.py': 'from m import holder, leaf\ndef test_holds(): holder()\ndef test_calls(): leaf()\n',
     },
   })
   const related = (name) => ok('read_symbol', { symbols: [name], related: true })
   for (const name of ['boot', 'wrap', 'Pick']) assert.match(section(await related(name), 'Callers'), /:\d run/)
+  assert.match(section(await related('mark'), 'Callers'), /d.py:3/)
   assert.match(await related('leaf'), /test_calls\n.*test_holds \[not by calls alone\]/)
+})
+
+test("related finds a constructor's callers, and tells overloads apart", async (t) => {
+  const { ok } = await start(t, {
+    files: {
+      'J.java': `class J {
+  J() { this(1); }
+  J(int x) {}
+  void put(int x) {}
+  void put(String s, int n) {}
+  void one() { put(1); new J(); }
+  void two() { put("a, b", 2); new J(2); }
+}
+class Sub extends J { Sub() { super(2); } }
+`,
+      'x.cs': `class Ba {
+  public Ba(int a) {}
+  void Put(int a) {}
+  void Put(int a, int b, int c = 0) {}
+  void Two() { Put(1, 2); }
+}
+class De : Ba { De() : base(1) {} }
+`,
+      'w.cpp': `struct W {
+  W(int a) {}
+  void draw(int a) {}
+  void draw(int a, int b) {}
+};
+W other(W given) { return given; }
+void make() { W w(1); w.draw(1, 2); }
+`,
+      's.swift': 'func move(to a: Int) {}\nfunc move(by a: Int) {}\nfunc step() { move(by: 1) }\n',
+      'r.rb': `class Cart
+  def initialize(a); end
+  def total; end
+  def total=(v); end
+  def self.total; end
+  def read; total; end
+  def write; self.total = 4; end
+  def self.sum; total; end
+end
+class Big < Cart
+  def total; super + 1; end
+end
+def make; Cart.new(1); end
+`,
+      'e.py': 'def tidy(x): pass\ndef warn(): raise ValueError("call tidy(x) first")\n',
+    },
+  })
+  const related = (place) => ok('read_symbol', { symbols: [place], related: true })
+  const lines = async (place, title = 'Callers') =>
+    (section(await related(place), title).match(/(?<=^\w+\.\w+:)\d+( \S+ \[by)?/gm) ?? []).toSorted().join()
+  const callers = {
+    'J.java:2': '6',
+    'J.java:3': '2,7,9',
+    'J.java:4': '6',
+    'J.java:5': '7',
+    'x.cs:2': '7',
+    'x.cs:3': '',
+    'x.cs:4': '5',
+    'w.cpp:2': '7',
+    'w.cpp:3': '',
+    's.swift:1': '',
+    's.swift:2': '3',
+    'r.rb:2': '13',
+    'r.rb:3': '11,6',
+    'r.rb:4': '7',
+    'r.rb:5': '8',
+    'e.py:1': '',
+  }
+  const found = await Promise.all(Object.keys(callers).map(async (place) => [place, await lines(place)]))
+  assert.deepEqual(Object.fromEntries(found), callers)
+  assert.deepEqual([await lines('w.cpp:7', 'It calls'), await lines('s.swift:3', 'It calls')], ['4', '2'])
+  assert.doesNotMatch(await related('J.java:3'), /It calls|Overrides/)
+})
+
+test('a frame from another machine finds its file, unless several fit', async (t) => {
+  const { ok, refused } = await start(t, {
+    files: {
+      'src/org/shop/Cart.java': 'class Cart {\n  void add() {}\n}\n',
+      'src/org/old/Cart.java': '',
+      'lib/cart.rb': 'def add\nend\n',
+    },
+  })
+  const frames = ['at org.shop.Cart.add(Cart.java:2)', "/app/lib/cart.rb:1:in `add'"]
+  assert.deepEqual(headers(await ok('read_symbol', { symbols: frames })), [
+    '2:2:src/org/shop/Cart.java',
+    '1:2:lib/cart.rb',
+  ])
+  assert.match(await refused('read_symbol', { symbols: ['Cart.java:2'] }), /may be any of: src.org.old/)
+  assert.match(await refused('read_symbol', { symbols: ['/gems/other/cart.rb:1'] }), /not found/)
 })
 
 test('a question about a much used name gives its definition first', async (t) => {
@@ -122,6 +218,7 @@ function c(foo $f, $g) { $f->RUNIT(); return $g->SIZE; }
   const { ok } = await start(t, { files: { 'a.php': source } })
   const lines = async (symbol) => (await ok('find_references', { symbol })).match(/(?<=^a.php:)\d/gm).join()
   assert.deepEqual(await Promise.all(['doIt', 'Foo', 'Foo.runIt', 'Foo.size'].map(lines)), ['2,4', '3,4,5', '3,5', '3'])
+  assert.equal(await lines('DOIT'), '2,4')
   await ok('rename_symbol', { name: 'Foo', new_name: 'Bar' })
   assert.ok((await ok('read_file', { path: 'a.php' })).includes(source.replace(/foo/gi, 'Bar').trim()))
 })
@@ -131,10 +228,15 @@ test("references follow a language's rule of case, and Terraform's qualifiers", 
     files: {
       'a.sql': 'create table Orders (a int);\nselect * from ORDERS;\n',
       'a.js': 'let ORDERS\n',
+      'a.ps1': '$Size = 1\n"is $size"\n"size"\n\'$size\'\n"${script:SIZE}"\n',
+      'net/b.tf': 'variable "cidr" {}\nlocals {\n  a = var.cidr\n}\n',
+      'b.tf': 'variable "cidr" {}\n',
       'a.tf': 'variable "zone" {}\nlocals {\n  zone = var.zone\n}\noutput "a" {\n  value = local.zone\n}\n',
     },
   })
-  const places = async (symbol) => rows(await ok('find_references', { symbol })).map((row) => row.split(' ')[0])
+  const places = async (symbol, at) => rows(await ok('find_references', { symbol, at })).map((row) => row.split(' ')[0])
+  assert.deepEqual((await places('Size')).toSorted(), ['a.ps1:1', 'a.ps1:2', 'a.ps1:5'])
+  assert.deepEqual(await places('var.cidr', 'net/b.tf:3'), ['net/b.tf:1', 'net/b.tf:3'])
   assert.deepEqual(await places('Orders'), ['a.sql:1', 'a.sql:2'])
   assert.deepEqual(
     [await places('var.zone'), await places('local.zone')],
@@ -148,7 +250,7 @@ test("references follow a language's rule of case, and Terraform's qualifiers", 
 test("a map leaves out include guards and a demo's variables", async (t) => {
   const { ok } = await start(t, {
     files: {
-      'a.h': '#if !defined(A_H)\n#define A_H 1\n#ifndef SIZE\n#define SIZE 8\n#endif\n#endif\n',
+      'a.h': '#if !defined(A_H) /* guard */\n// why\n#define A_H 1\n#ifndef SIZE\n#define SIZE 8\n#endif\n#endif\n',
       'b.py': 'if True:\n    LIMIT = 1\nif __name__ == "__main__":\n    demo = 2\n',
     },
   })

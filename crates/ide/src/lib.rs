@@ -2,6 +2,7 @@
 //! It returns a [`check::draft::Plan`]: an edit, and the doubts that its check has left.
 
 pub mod affected;
+pub mod callers;
 pub mod check;
 pub mod importers;
 mod language;
@@ -9,6 +10,7 @@ mod languages;
 pub mod libraries;
 pub mod moves;
 pub mod office_text;
+mod overloads;
 pub mod references;
 pub mod related;
 pub mod rename;

@@ -43,7 +43,7 @@ impl Replacement {
 
 /// With `force`, the files may hold more than undo can keep.
 pub fn by_text(search: &Search, pattern: &Pattern, template: &RegexTemplate, force: bool) -> Result<Replacement> {
-    let hits = grep::count(search, pattern);
+    let hits = grep::count(search, pattern, None);
     if hits.iter().map(|hit| hit.length as u64).sum::<u64>() > MAX_WORKSPACE_BYTES && !force {
         fail!(
             TooLarge,

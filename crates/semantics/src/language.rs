@@ -190,6 +190,11 @@ pub trait LanguageSemantics: Sync {
         None
     }
 
+    /// Whether the way in which the name at `span` is written suits this one of the functions of that name.
+    fn may_call(&self, _: &NameResolver, _file: FileId, _span: &Span, _function: Def) -> bool {
+        true
+    }
+
     // What must keep one name.
 
     /// Declarations elsewhere that a framework or a convention ties to this one by its name.

@@ -65,13 +65,16 @@ pub struct Respelling {
 }
 
 impl Analyzer<'_> {
+    /// Where scopes are read, as in PHP, the case of variables and constants matters.
+    pub fn ignores_case_of(&self, entity: &Entity) -> bool {
+        let is_caseless = |&def| matches!(self.role(def), Role::Function | Role::Type);
+        self.rules(entity.file).ignores_case && entity.declarations.iter().all(is_caseless)
+    }
+
     pub fn respellings(&self, entity: &Entity) -> Vec<Respelling> {
         let rules = self.rules(entity.file);
         let known = rules.spellings.iter().filter_map(|&spell| Some(Respelling { word: spell(&entity.name)?, spell }));
-        // Where scopes are read, as in PHP, the case of variables and constants matters.
-        let is_caseless = |def| matches!(self.role(def), Role::Function | Role::Type);
-        let ignores_case = rules.ignores_case && entity.declarations.iter().copied().all(is_caseless);
-        let cases = if ignores_case { self.other_cases(&entity.name) } else { vec![] };
+        let cases = if self.ignores_case_of(entity) { self.other_cases(&entity.name) } else { vec![] };
         known.chain(cases.into_iter().map(|word| Respelling { word, spell: |name| Some(name.to_owned()) })).collect()
     }
 

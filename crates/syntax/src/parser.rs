@@ -75,6 +75,11 @@ impl Parser<'_> {
         self.run(Task::Outline { language, around }, text)
     }
 
+    /// For a language that `can_skim`: its outline, which may lack the syntax errors inside functions.
+    pub fn skim(self, language: Language, text: &str) -> Result<Outline, ParseFailure> {
+        self.run(Task::Skim { language }, text)
+    }
+
     pub fn facts(self, language: Language, text: &str) -> Result<FileFacts, ParseFailure> {
         self.run(Task::Facts { language }, text)
     }

@@ -63,11 +63,21 @@ pub fn usage(language: Language, outline: &Outline, text: &str, span: &Span) -> 
 
 /// Whether the name at `span` is called, as far as the tokens beside it tell.
 pub fn is_call(language: Language, text: &str, span: &Span) -> bool {
+    (language.is_call)(&call_site(text, span))
+}
+
+/// The same for a name that is known to be a function's, which some languages call without brackets.
+pub fn is_function_call(language: Language, text: &str, span: &Span) -> bool {
+    let site = call_site(text, span);
+    (language.is_call)(&site) || (language.is_function_call)(&site)
+}
+
+fn call_site<'a>(text: &'a str, span: &Span) -> CallSite<'a> {
     let (before, after) = (&text[..span.start], &text[span.end..]);
     let lead = before.trim_end_matches([' ', '\t']);
     let rest = skip_type_arguments(after.trim_start_matches([' ', '\t']));
     let is_usual_call = rest.starts_with('(') || last_word(lead.as_bytes()) == b"new";
-    (language.is_call)(&CallSite { lead, after, rest, is_usual_call })
+    CallSite { name: &text[span.clone()], before, lead, after, rest, is_usual_call }
 }
 
 fn skip_type_arguments(after: &str) -> &str {

@@ -70,13 +70,25 @@ pub(super) struct Line<'a> {
 
 /// What stands around a name that may be called.
 pub(super) struct CallSite<'a> {
-    /// Up to the name, without the spaces before it.
+    pub name: &'a str,
+    pub before: &'a str,
+    /// `before`, without the spaces at its end.
     pub lead: &'a str,
     pub after: &'a str,
     /// `after`, without spaces and type arguments.
     pub rest: &'a str,
     /// A bracket follows, or `new` comes before.
     pub is_usual_call: bool,
+}
+
+impl CallSite<'_> {
+    pub fn is_capitalised(&self) -> bool {
+        self.name.starts_with(char::is_uppercase)
+    }
+
+    pub fn is_decorator(&self) -> bool {
+        self.lead.trim_end_matches(|it: char| it.is_alphanumeric() || matches!(it, '_' | '.')).ends_with('@')
+    }
 }
 
 pub(super) type HasHit<'a> = &'a dyn Fn(&Span) -> bool;
@@ -113,9 +125,15 @@ pub struct Spec {
     pub(super) never_defines: fn(&Line) -> bool,
     /// The top-level parts that hold a hit, which can be parsed without the rest.
     pub(super) sections: Option<Sections>,
+    /// Its outline can be had without parsing most functions' bodies.
+    pub can_skim: bool,
     pub(super) is_call: fn(&CallSite) -> bool,
+    /// The further ways to call a name that is known to be a function's.
+    pub(super) is_function_call: fn(&CallSite) -> bool,
     /// Whether a mention can be of the name with this qualifier, where the language always writes one.
     pub(super) fits_qualifier: fn(&str, &Outline, &Span, &str) -> bool,
+    /// Whether a name with this qualifier is known only to the files of its own folder.
+    pub is_private_to_folder: fn(&str) -> bool,
     /// Whether a literal's leading spaces are content, so that it must not be indented differently.
     pub(super) is_verbatim: fn(&str, &Span) -> bool,
     /// Verbatim lines that the outline has as no literal.
@@ -146,8 +164,11 @@ impl Spec {
             patterns: None,
             never_defines: |_| false,
             sections: None,
+            can_skim: false,
             is_call: |site| site.is_usual_call,
+            is_function_call: |_| false,
             fits_qualifier: |_, _, _, _| true,
+            is_private_to_folder: |_| false,
             is_verbatim: |_, _| true,
             other_verbatim: |_, _| vec![],
             hidden_error: |_, _| None,

@@ -18,6 +18,10 @@ pub enum Task {
         language: Language,
         around: Option<Vec<usize>>,
     },
+    /// An outline that may lack the syntax errors inside functions.
+    Skim {
+        language: Language,
+    },
     Facts {
         language: Language,
     },
@@ -59,6 +63,7 @@ pub fn perform(request: &[u8]) -> Option<Vec<u8>> {
             let is_partial = partial.is_some();
             postcard::to_stdvec(&(partial.unwrap_or_else(|| outliner::outline(language, text)), is_partial))
         }
+        Task::Skim { language } => postcard::to_stdvec(&outliner::skim(language, text)),
         Task::Facts { language } => postcard::to_stdvec(&outliner::facts(language, text)),
         Task::ImportAliases => postcard::to_stdvec(&import_aliases(text)),
         Task::CheckPattern { language } => postcard::to_stdvec(&CodePattern::new(text, language).is_some()),

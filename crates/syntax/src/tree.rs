@@ -189,6 +189,22 @@ pub fn parse(grammar: Grammar, source: &[u8]) -> Option<Tree> {
     parse_parts(grammar, source, &[])
 }
 
+/// The same, where blank lines mean nothing. A lexer takes as long over blanked code as over the code.
+pub fn parse_skipping_blank_lines(grammar: Grammar, source: &[u8]) -> Option<Tree> {
+    let (mut parts, mut start, mut is_after_blank) = (Vec::<Span>::new(), 0, false);
+    for line in source.split_inclusive(|byte| *byte == b'\n') {
+        let (span, is_blank) = (start..start + line.len(), line.trim_ascii_end().is_empty());
+        start = span.end;
+        // The first may end a macro.
+        match parts.last_mut() {
+            _ if std::mem::replace(&mut is_after_blank, is_blank) && is_blank => {}
+            Some(part) if part.end == span.start => part.end = span.end,
+            _ => parts.push(span),
+        }
+    }
+    parse_parts(grammar, source, &parts)
+}
+
 /// `parts` start at the start of a line. With none, all is parsed.
 fn parse_parts(grammar: Grammar, source: &[u8], parts: &[Span]) -> Option<Tree> {
     let mut parser = Parser::new();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::error::{Result, fail};
+use base::error::Result;
 use base::text::lines::Lines;
 use base::text::reply::counted;
 use ide::select::{self, Pointed};
@@ -10,7 +10,6 @@ use index::search::definitions::{Definition, Definitions};
 use index::source::{NoGrammar, Source};
 use semantics::analyzer::Analyzer;
 use semantics::value::Def;
-use syntax::language::Language;
 use syntax::names::model::Role;
 use syntax::outline::{Kind, Symbol};
 use syntax::query::Query;
@@ -56,21 +55,6 @@ pub fn definitions_at(
         }
     }
     Ok((found, remarks))
-}
-
-/// The definition around a stack frame's `path:line`. `None` if `written` is not one, and so may be a name.
-pub fn definition_around(call: &Call, written: &str) -> Option<Result<Definitions>> {
-    let (path, line) = line_in_file(call, "symbols", written.trim().trim_matches(['(', ')'])).ok()?;
-    (path.real().is_file() || Language::for_path(path.real()).is_some()).then(|| {
-        let source = call.source(&path, NoGrammar::MatchBraces)?;
-        let (lines, symbols) = (Lines::new(&source.text), &source.outline.symbols);
-        let holds_line = |symbol: &Symbol| matches!(lines.numbers_of(&symbol.full()), (first, last) if (first..=last).contains(&line));
-        let is_its_own = |symbol: &Symbol| symbol.kind.is_callable() || !source.outline.is_local(symbol);
-        let Some(index) = symbols.iter().rposition(|symbol| holds_line(symbol) && is_its_own(symbol)) else {
-            fail!(SymbolNotFound, "No definition holds line {line} of {path}, which has {}. Use read_file.", counted(lines.count(), "line"));
-        };
-        Ok(Definitions { best: vec![Definition::exact(source, index)], total: 1 })
-    })
 }
 
 /// A local or a parameter is in no outline, so its line stands for it.

@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use base::error::{Result, fail};
 use base::text::lines::Lines;
@@ -10,6 +10,7 @@ use index::search::relevance::question::Question;
 use index::search::relevance::rank::rank;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use store::fs::paths::Resolved;
 use store::fs::read::read_found;
 use syntax::outline::Kind;
 
@@ -72,6 +73,14 @@ struct Found {
     end_line: usize,
 }
 
+impl Found {
+    fn new(path: &Resolved, entry: &Definition) -> Self {
+        let Definition { kind, start_line, end_line, .. } = *entry;
+        let (name, qualified_name) = (entry.name.to_string(), entry.qualified_name.to_string());
+        Self { path: path.to_string(), name, qualified_name, kind, start_line, end_line }
+    }
+}
+
 #[derive(Serialize, JsonSchema)]
 pub struct Output {
     /// Best first
@@ -104,31 +113,16 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     let mut budget = if limit <= MAX_SHORT_LIMIT { Reply::brief(call).room() } else { reply.room() };
     let with_source = if offset == 0 { WITH_SOURCE.min(wanted.len()) } else { 0 };
     let kept_for_rows = (wanted.len() - with_source).min(MAX_SHORT_LIMIT) * 150;
-    let (mut results, mut printed) = (vec![], HashSet::new());
-    for (index, (path, entry)) in wanted.iter().enumerate() {
+    let (mut results, mut printed) = (vec![], HashMap::<_, HashSet<_>>::new());
+    for (index, &(path, entry)) in wanted.iter().enumerate() {
         let text = search.showable(path, read_found(path.real()).unwrap_or_default());
-        let (lines, room_before) = (Lines::new(&text), reply.room());
-        let (all, is_printed) = (entry.start_line..=entry.end_line, |line: usize| printed.contains(&(*path, line)));
-        let is_current = entry.end_line <= lines.count();
-        let is_named = entry.kind.is_callable()
-            && question.names.iter().chain(&question.lone_name).any(|name| *name == *entry.name);
-        let is_whole = is_named
-            && index < with_source
-            && is_current
-            && size(&lines, all.clone()) + kept_for_rows + 500 < reply.room();
+        let answer = Answer { path, entry, lines: Lines::new(&text), printed: printed.entry(path).or_default() };
+        let room_before = reply.room();
+        let is_whole = index < with_source && answer.comes_whole(&question, room_before.saturating_sub(kept_for_rows));
         let room = if index < with_source { budget.saturating_sub(kept_for_rows) / (with_source - index) } else { 0 };
-        let runs = match room {
-            _ if is_whole => vec![all],
-            401.. if is_current => {
-                best_lines(&question, path.shown(), &lines, entry, room - length(path.shown()).min(200) - 100)
-            }
-            _ => vec![],
-        };
-        let mut shown: Vec<_> = runs.into_iter().flatten().filter(|line| !is_printed(*line)).collect();
+        let mut shown = answer.lines_to_show(&question, (!is_whole).then_some(room));
         if shown.is_empty() {
-            let is_new = entry.line <= lines.count() && !is_printed(entry.line);
-            let head = if is_new { format!(": {}", shorten(lines.line(entry.line).trim(), 70)) } else { String::new() };
-            let row = format!("{path}:{}-{} {}{head}", entry.start_line, entry.end_line, entry.qualified_name);
+            let row = answer.row();
             let fits = length(&row) < budget && reply.try_row(&row);
             if !fits && index > 0 {
                 break;
@@ -136,26 +130,12 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
             shown.push(entry.line);
         } else {
             reply.row(header(entry.start_line, entry.end_line, path.shown()));
-            reply.row(excerpt(
-                &lines,
-                entry,
-                &shown,
-                is_printed,
-                if is_whole { usize::MAX } else { MAX_LINE_CHARACTERS },
-            ));
+            reply.row(answer.excerpt(&shown, if is_whole { usize::MAX } else { MAX_LINE_CHARACTERS }));
             reply.shown.push(Shown::of(path, &text).whole(shown.iter().map(|line| *line..=*line)));
         }
-        printed.extend(shown.into_iter().map(|line| (*path, line)));
+        printed.entry(path).or_default().extend(shown);
         budget = budget.saturating_sub(room_before - reply.room()).max(if is_whole { kept_for_rows } else { 0 });
-        let Definition { kind, start_line, end_line, .. } = **entry;
-        results.push(Found {
-            path: path.to_string(),
-            name: entry.name.to_string(),
-            qualified_name: entry.qualified_name.to_string(),
-            kind,
-            start_line,
-            end_line,
-        });
+        results.push(Found::new(path, entry));
     }
     let next = offset + results.len();
     match ranked.len() {
@@ -175,29 +155,63 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     Ok(reply.with(Output { results, remarks }))
 }
 
-/// The `shown` lines, with a remark for each gap between them.
-fn excerpt(
-    lines: &Lines,
-    entry: &Definition,
-    shown: &[usize],
-    is_printed: impl Fn(usize) -> bool,
-    most_characters: usize,
-) -> String {
-    let (mut rows, mut next) = (vec![], entry.start_line);
-    let gap = |from: usize, to: usize| {
-        (from < to).then(|| {
-            format!(
-                "--- Lines {from}-{} {}.",
-                to - 1,
-                if (from..to).all(&is_printed) { "are above" } else { "left out" }
-            )
-        })
-    };
-    for &number in shown {
-        rows.extend(gap(next, number));
-        rows.push(shorten(lines.line(number), most_characters).into_owned());
-        next = number + 1;
+/// One result, to be laid out.
+struct Answer<'a> {
+    path: &'a Resolved,
+    entry: &'a Definition,
+    lines: Lines<'a>,
+    /// The lines of its file that better results have shown.
+    printed: &'a HashSet<usize>,
+}
+
+impl Answer<'_> {
+    /// The file may have changed since it was ranked.
+    fn is_current(&self) -> bool {
+        self.entry.end_line <= self.lines.count()
     }
-    rows.extend(gap(next, entry.end_line + 1));
-    rows.join("\n")
+
+    /// A function that the query names does, if the reply has that much room.
+    fn comes_whole(&self, question: &Question, room: usize) -> bool {
+        self.entry.kind.is_callable()
+            && question.spells(&self.entry.name)
+            && self.is_current()
+            && size(&self.lines, self.entry.start_line..=self.entry.end_line) + 500 < room
+    }
+
+    /// The best that fit `room`, or all.
+    fn lines_to_show(&self, question: &Question, room: Option<usize>) -> Vec<usize> {
+        let (path, entry) = (self.path.shown(), self.entry);
+        let runs = match room {
+            None => vec![entry.start_line..=entry.end_line],
+            Some(room @ 401..) if self.is_current() => {
+                best_lines(question, path, &self.lines, entry, room - length(path).min(200) - 100)
+            }
+            Some(_) => vec![],
+        };
+        runs.into_iter().flatten().filter(|line| !self.printed.contains(line)).collect()
+    }
+
+    /// For a result without source.
+    fn row(&self) -> String {
+        let Definition { line, start_line, end_line, qualified_name, .. } = self.entry;
+        let is_new = *line <= self.lines.count() && !self.printed.contains(line);
+        let head = if is_new { format!(": {}", shorten(self.lines.line(*line).trim(), 70)) } else { String::new() };
+        format!("{}:{start_line}-{end_line} {qualified_name}{head}", self.path)
+    }
+
+    /// The `shown` lines, with a remark for each gap between them.
+    fn excerpt(&self, shown: &[usize], most_characters: usize) -> String {
+        let (mut rows, mut next) = (vec![], self.entry.start_line);
+        let gap = |from: usize, to: usize| {
+            let why = if (from..to).all(|line| self.printed.contains(&line)) { "are above" } else { "left out" };
+            (from < to).then(|| format!("--- Lines {from}-{} {why}.", to - 1))
+        };
+        for &number in shown {
+            rows.extend(gap(next, number));
+            rows.push(shorten(self.lines.line(number), most_characters).into_owned());
+            next = number + 1;
+        }
+        rows.extend(gap(next, self.entry.end_line + 1));
+        rows.join("\n")
+    }
 }

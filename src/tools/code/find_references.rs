@@ -14,6 +14,7 @@ use semantics::files::File;
 use semantics::occurrences::{Occurrence, Verdict};
 use semantics::value::FileId;
 use serde::{Deserialize, Serialize};
+use store::fs::paths::Resolved;
 use store::fs::scope::SearchScope;
 use syntax::language::Language;
 use syntax::query::Query;
@@ -120,6 +121,17 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
 
     let mut reply = Reply::new(call);
     let mut rows = Rows::new(offset, reply.room());
+    // A language that has only outlines is searched by name.
+    let (at, module) = match at {
+        Some((path, line)) => match Language::for_path(path.real()).filter(|it| !it.names.reads_names()) {
+            Some(language) => (None, Some(path).filter(|_| (language.is_private_to_folder)(query.qualifier()))),
+            None => (Some((path, line)), None),
+        },
+        None => (None, None),
+    };
+    let admits = |path: &Resolved| {
+        search.scope.covers(path) && module.as_ref().is_none_or(|it| it.real().parent() == path.real().parent())
+    };
     let chosen = match at {
         Some((path, line)) => Some((entity_at(&analyzer, &path, line, &query)?, true)),
         None => likeliest(&analyzer, &search.scope, &query),
@@ -129,8 +141,8 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     });
     let Findings { mut remarks, unparsed, broken } = match &chosen {
         Some((entity, true)) => of_symbol(&analyzer, &search.scope, entity, &mut rows),
-        Some((main, false)) => by_name(&analyzer, &search.scope, &query, Some(main), &mut rows),
-        None => by_name(&analyzer, &search.scope, &query, None, &mut rows),
+        Some((main, false)) => by_name(&analyzer, &admits, &query, Some(main), &mut rows),
+        None => by_name(&analyzer, &admits, &query, None, &mut rows),
     };
     let total = rows.total();
     let shown = reply.fill(rows.kept.into_iter().take(limit), Reference::row);
@@ -166,8 +178,21 @@ fn likeliest(analyzer: &Analyzer, scope: &SearchScope, query: &Query) -> Option<
     if found.is_empty() {
         found = candidates(analyzer, query, |path| !scope.covers(path));
     }
+    if found.is_empty() {
+        return in_other_case(analyzer, query).map(|entity| (entity, true));
+    }
     let choice = choose(analyzer, found).filter(|choice| !choice.entity.declarations.is_empty())?;
     Some((choice.entity, is_sure && choice.others.is_empty()))
+}
+
+/// The one function or type that PHP takes the query for, though its definition has other capitals.
+fn in_other_case(analyzer: &Analyzer, query: &Query) -> Option<Entity> {
+    let (name, others) = (word_of(query), analyzer.other_cases(word_of(query)));
+    let respelled = |other: &String| Query::new(&format!("{}{other}", query.written.strip_suffix(name)?)).ok();
+    let found = others.iter().filter_map(respelled).flat_map(|query| candidates(analyzer, &query, |_| true));
+    let choice =
+        choose(analyzer, found.collect()).filter(|it| it.others.is_empty() && !it.entity.declarations.is_empty())?;
+    analyzer.ignores_case_of(&choice.entity).then_some(choice.entity)
 }
 
 /// Its own uses, then the unknown ones.
@@ -239,39 +264,33 @@ fn of_symbol(analyzer: &Analyzer, scope: &SearchScope, entity: &Entity, rows: &m
 /// Every use of a name that has no definition here, or several. Those that are not `main`'s are marked.
 fn by_name(
     analyzer: &Analyzer,
-    scope: &SearchScope,
+    admits: &dyn Fn(&Resolved) -> bool,
     query: &Query,
     main: Option<&Entity>,
     rows: &mut Rows,
 ) -> Findings {
     let (name, mut findings) = (query.bare_name(), Findings::default());
-    findings.unparsed = each_use(
-        analyzer,
-        Subject::Spelling(name),
-        |path| scope.covers(path),
-        |id, found| {
-            let file = analyzer.file(id);
-            let (source, lines) = (LazyCell::new(|| source_of(file)), Lines::new(&file.text));
-            let judged = LazyCell::new(|| {
-                main.filter(|_| file.names.is_read()).map(|entity| analyzer.occurrences(entity, id, &entity.name))
+    findings.unparsed = each_use(analyzer, Subject::Spelling(name), admits, |id, found| {
+        let file = analyzer.file(id);
+        let (source, lines) = (LazyCell::new(|| source_of(file)), Lines::new(&file.text));
+        let judged = LazyCell::new(|| {
+            main.filter(|_| file.names.is_read()).map(|entity| analyzer.occurrences(entity, id, &entity.name))
+        });
+        let fits =
+            |it: &&Occurrence| fits_qualifier(file.language, &file.outline, &file.text, &it.span, query.qualifier());
+        for Occurrence { span, .. } in found.iter().filter(fits) {
+            rows.offer(&file.path, &lines, span.start, || {
+                let mut reference = Reference::new(&source, &lines, span);
+                if judged.iter().flatten().any(|it| it.span.end == span.end && it.verdict() != Verdict::Own) {
+                    reference.other_definition = analyzer.origin(id, span.end - 1);
+                    reference.unknown = reference.other_definition.is_none().then_some(true);
+                }
+                reference
             });
-            let fits = |it: &&Occurrence| {
-                fits_qualifier(file.language, &file.outline, &file.text, &it.span, query.qualifier())
-            };
-            for Occurrence { span, .. } in found.iter().filter(fits) {
-                rows.offer(&file.path, &lines, span.start, || {
-                    let mut reference = Reference::new(&source, &lines, span);
-                    if judged.iter().flatten().any(|it| it.span.end == span.end && it.verdict() != Verdict::Own) {
-                        reference.other_definition = analyzer.origin(id, span.end - 1);
-                        reference.unknown = reference.other_definition.is_none().then_some(true);
-                    }
-                    reference
-                });
-            }
-            findings.note_if_broken(file);
-            rows.has_room()
-        },
-    );
+        }
+        findings.note_if_broken(file);
+        rows.has_room()
+    });
     findings.remarks.push(format!("{}, matched by name.", rows.summary(name)));
     findings.remarks.extend(main.map(|entity| {
         format!(

@@ -7,6 +7,7 @@ mod find_code;
 mod find_references;
 mod folder_map;
 mod folder_purpose;
+mod frames;
 mod imports;
 mod in_dependencies;
 mod overview;

@@ -8,8 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use syntax::query::Query;
 
-use super::definitions_at::{definition_around, definitions_at};
+use super::definitions_at::definitions_at;
 use super::excerpts::{self, Excerpt};
+use super::frames::definition_around;
 use super::in_dependencies;
 use super::related::{Edge, related};
 use crate::reply::Reply;
@@ -165,7 +166,7 @@ fn reply(
                 "--- What follows is only for {name} in {path}. For another, qualify the name or give its file."
             ));
         }
-        let (more_rows, more_edges) = related(call, best)?;
+        let (more_rows, more_edges) = related(call, best, found.total == 1)?;
         rows.extend(more_rows);
         edges.extend(more_edges);
     }

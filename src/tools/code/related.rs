@@ -5,7 +5,8 @@ use std::time::Duration;
 use base::error::Result;
 use base::text::lines::Lines;
 use base::text::reply::{listed, shorten_around};
-use ide::related::{self, Caller, Related};
+use ide::callers::Caller;
+use ide::related::{self, Related};
 use index::search::definitions::Definition;
 use schemars::JsonSchema;
 use semantics::analyzer::Analyzer;
@@ -44,8 +45,8 @@ pub struct Edge {
     by_name: bool,
 }
 
-/// The rows for one definition, and the same as data.
-pub fn related(call: &Call, definition: &Definition) -> Result<(Vec<String>, Vec<Edge>)> {
+/// The rows for one definition, and the same as data. Unless it `is_alone` in the reply, its overloads count as part of it.
+pub fn related(call: &Call, definition: &Definition, is_alone: bool) -> Result<(Vec<String>, Vec<Edge>)> {
     let (source, symbol) = (&definition.source, definition.symbol());
     let of = source.outline.qualified_name(symbol);
     let (own, workspace) = (source.path.real(), call.resolver().workspace());
@@ -57,10 +58,13 @@ pub fn related(call: &Call, definition: &Definition) -> Result<(Vec<String>, Vec
     let mut analyzer = call.analyzer(&context, call.deadline.within(TIME));
     analyzer.follows_libraries = is_dependency;
     let analyzer = &analyzer;
-    let is_overload =
-        |other: &&Symbol| other.name == symbol.name && other.parent == symbol.parent && other.owner == symbol.owner;
-    let overloads: Vec<_> =
-        source.outline.symbols.iter().filter(is_overload).map(|it| it.declaration.clone()).collect();
+    let is_overload = |other: &&Symbol| {
+        other.name == symbol.name
+            && other.parent == symbol.parent
+            && other.owner == symbol.owner
+            && (!is_alone || *other == symbol)
+    };
+    let overloads: Vec<_> = source.outline.symbols.iter().filter(is_overload).collect();
     let Some(Related { callers, uses, callees, overrides, tests, is_partial }) =
         analyzer.load(source.path.real()).and_then(|file| related::related(analyzer, file, symbol, &overloads))
     else {

@@ -1,11 +1,9 @@
-use std::sync::atomic::Ordering;
-
 use base::error::Result;
 use base::text::Span;
 use base::text::lines::Lines;
 use base::text::pattern::Pattern;
 use base::text::reply::{counted, shorten};
-use index::search::grep::{self, Row};
+use index::search::grep::{self, Enough, Row};
 use index::search::{documents, near_matches, structural};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -198,22 +196,15 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         // A script may count on the total.
         let needs_all =
             shape == Shape::Count || input.documents == Some(true) || call.workspace().options.is_for_scripts;
-        let hits = if needs_all {
-            grep::count(&search, &pattern)
-        } else {
-            grep::count_first(&search, &pattern, offset + limit, shape == Shape::Files)
-        };
-        for hit in hits {
+        let enough = if shape == Shape::Files { Enough::Files } else { Enough::Lines }(offset + limit);
+        for hit in grep::count(&search, &pattern, (!needs_all).then_some(enough)) {
             add(&hit.path, hit.found, &|wanted| {
                 let mut file = None;
                 let on_whole_file = |text: &[u8]| file = Some(Shown::of(&hit.path, text));
                 (grep::rows(&search, &hit.path, &pattern, wanted, context, on_whole_file), file)
             });
         }
-        let is_partial = search.stopped_early.load(Ordering::Relaxed);
-        for (path, count) in
-            if is_partial { vec![] } else { documents::count(&search, &pattern, input.documents == Some(true))? }
-        {
+        for (path, count) in documents::count(&search, &pattern, input.documents == Some(true))? {
             add(&path, count, &|wanted| (documents::rows(&search, &path, &pattern, wanted, context), None));
         }
     }
@@ -230,7 +221,7 @@ fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         }
         0 if scope.only_file().is_some() => reply.note(format!("No matches in {scope}.")),
         0 => reply.note(format!("No matches in {scope}. Ignored files are searched only when named.")),
-        _ if search.stopped_early.load(Ordering::Relaxed) => reply.read_on(
+        _ if search.has_stopped_early() => reply.read_on(
             format!("At least {found}; {matches} shown."),
             format!("offset={next}, or count all with output=count."),
         ),

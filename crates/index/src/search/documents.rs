@@ -35,7 +35,11 @@ pub fn count(search: &Search, pattern: &Pattern, takes_all: bool) -> Result<Vec<
     passed.retain(|path| !is_archive(path));
     if !passed.is_empty() {
         let documents = counted(passed.len(), "document");
-        search.remark(format!("Passed over {documents}, such as {}. Pass documents=true to search them.", passed[0]));
+        let bound = if search.has_stopped_early() { "at least " } else { "" };
+        search.remark(format!(
+            "Passed over {bound}{documents}, such as {}. Pass documents=true to search them.",
+            passed[0]
+        ));
     }
     let wrapping = LazyLock::new(|| pattern.across_wraps());
     let search_one = |path: &Resolved| -> Result<_> {

@@ -27,22 +27,27 @@ pub struct Row {
     pub is_match: bool,
 }
 
-/// The files with a match, by path, each with its number of matching lines.
-pub fn count(search: &Search, pattern: &Pattern) -> Vec<Hit<usize>> {
-    let file_filter = FileFilter { languages: None, needles: &[], ascii_suffices: pattern.is_plain_ascii };
-    search.scan_holding(Sought::Matches(pattern), file_filter, |count: &mut usize, _, chunk| {
-        *count += matches(pattern, chunk).count()
-    })
+/// A count may stop once it has more than this.
+#[derive(Clone, Copy)]
+pub enum Enough {
+    Lines(usize),
+    Files(usize),
 }
 
-/// As `count`, but it may stop once it has more than `enough` lines, or with `counts_files` files.
-pub fn count_first(search: &Search, pattern: &Pattern, enough: usize, counts_files: bool) -> Vec<Hit<usize>> {
-    let (file_filter, found) =
-        (FileFilter { languages: None, needles: &[], ascii_suffices: pattern.is_plain_ascii }, AtomicUsize::new(0));
-    let has_enough = || found.load(Ordering::Relaxed) > enough;
-    search.scan_holding(Sought::FirstMatches(pattern, &has_enough), file_filter, |count: &mut usize, _, chunk| {
+/// The files with a match, by path, each with its number of matching lines.
+pub fn count(search: &Search, pattern: &Pattern, enough: Option<Enough>) -> Vec<Hit<usize>> {
+    let file_filter = FileFilter { languages: None, needles: &[], ascii_suffices: pattern.is_plain_ascii };
+    let (lines, files) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let has_enough = || match enough {
+        Some(Enough::Lines(most)) => lines.load(Ordering::Relaxed) > most,
+        Some(Enough::Files(most)) => files.load(Ordering::Relaxed) > most,
+        None => false,
+    };
+    let sought = if enough.is_some() { Sought::FirstMatches(pattern, &has_enough) } else { Sought::Matches(pattern) };
+    search.scan_holding(sought, file_filter, |count: &mut usize, _, chunk| {
         let more = matches(pattern, chunk).count();
-        found.fetch_add(if counts_files { usize::from(*count == 0 && more > 0) } else { more }, Ordering::Relaxed);
+        files.fetch_add(usize::from(*count == 0 && more > 0), Ordering::Relaxed);
+        lines.fetch_add(more, Ordering::Relaxed);
         *count += more;
     })
 }

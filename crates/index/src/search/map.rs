@@ -102,13 +102,15 @@ fn is_incidental(text: &str, symbol: &Symbol) -> bool {
     let mut before = text[..symbol.name_span.start].lines().rev();
     match symbol.kind {
         Kind::Macro => {
-            let is_tested = |line: &str| {
-                line.trim_start().starts_with("#if") && line.trim_end().trim_end_matches(')').ends_with(&symbol.name)
-            };
-            matches!(
-                text[symbol.name_span.end..].lines().next().unwrap_or("").split("/").next().unwrap_or("").trim(),
-                "" | "1"
-            ) && before.skip(1).find(|line| !line.trim().is_empty()).is_some_and(is_tested)
+            let code = |line: &str| line.split('/').next().unwrap_or(line).trim().to_owned();
+            let is_tested =
+                |line: String| line.starts_with("#if") && line.trim_end_matches(')').ends_with(&symbol.name);
+            matches!(&*code(text[symbol.name_span.end..].lines().next().unwrap_or("")), "" | "1")
+                && before
+                    .skip(1)
+                    .map(code)
+                    .find(|line| !line.is_empty() && !line.starts_with('*'))
+                    .is_some_and(is_tested)
         }
         Kind::Variable if text[..symbol.name_span.start].ends_with([' ', '\t']) => before
             .find(|line| line.starts_with(char::is_alphabetic))

@@ -8,8 +8,8 @@ pub mod map;
 pub mod near_matches;
 mod pass;
 pub mod ranking;
-
 pub mod relevance;
 pub mod scan;
+mod sources;
 pub mod structural;
 pub mod suggest;

@@ -25,7 +25,7 @@ pub fn hint(search: &Search, typed: &str, is_regex: bool, ignores_case: bool) ->
     ];
     let by_variant = variants.into_iter().flatten().find_map(|(option, pattern)| {
         let pattern = pattern.ok().filter(|pattern| !pattern.regex.is_match("") && !deadline.is_over())?;
-        let hits = grep::count(&brief, &pattern);
+        let hits = grep::count(&brief, &pattern, None);
         let first = grep::rows(search, &hits.first()?.path, &pattern, 0..1, 0, |_| {}).into_iter().next()?;
         let lines = counted(hits.iter().map(|hit| hit.found).sum(), "line");
         Some(format!(

@@ -4,41 +4,33 @@ use std::collections::BTreeSet;
 use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use base::deadline::Deadline;
-use base::error::{Code, Result, fail};
+use base::debug;
+use base::error::{Result, fail};
 use base::progress::Progress;
 use base::text::literals::Required;
 use base::text::pattern::Pattern;
-use base::text::secrets::{self, is_credential_file};
 use base::text::words::Needle;
-use base::{debug, parallel};
 use parking_lot::Mutex;
 use store::fs::chunks::{self, ChunkReader};
 use store::fs::paths::Resolved;
-use store::fs::read::{MAX_NOTEBOOK_BYTES, MAX_PARSED_BYTES, open_file, read_document};
+use store::fs::read::{MAX_NOTEBOOK_BYTES, MAX_PARSED_BYTES, open_file};
 use store::fs::scope::{ScopeFolder, SearchScope};
 use store::fs::walk::rules::Folder;
 use store::fs::walk::skipped::{SkipReason, Skipped, Told};
 use store::fs::walk::{self, EntryKind};
-use syntax::language::{Language, may_be_source};
+use syntax::language::Language;
 use syntax::notebook::is_notebook;
-use syntax::outline::Outline;
-use syntax::parser::ParseFailure;
 
-use super::pass::{FEW_FILES, Pass, in_order_until};
+use super::pass::Pass;
 use crate::filter::{bits_for_needle, bits_for_text, source_with_nul};
-use crate::source::{NoGrammar, Source};
 use crate::store::Index;
-use crate::survey::Wanted;
 
 /// Leaves the rest of the call's time for parsing what the scan found.
 const SCAN_TIME: Duration = Duration::from_secs(35);
-/// One file that the parser struggles with must not take the whole search's time.
-const PARSE_TIME: Duration = Duration::from_secs(10);
 
 /// Which files a scan needs to read.
 #[derive(Clone, Copy)]
@@ -64,7 +56,7 @@ pub struct Search<'a> {
     pub index: &'a Index,
     pub scope: SearchScope<'a>,
     pub deadline: &'a Deadline,
-    progress: &'a Progress,
+    pub(super) progress: &'a Progress,
     skipped: Skipped,
     /// The remarks that this client has had in full.
     pub told: Option<&'a Told>,
@@ -75,7 +67,7 @@ pub struct Search<'a> {
     remarks: Mutex<Vec<String>>,
     is_cut_short: AtomicBool,
     /// A scan for the first matches has left files unread.
-    pub stopped_early: AtomicBool,
+    pub(super) stopped_early: AtomicBool,
     documents: Mutex<BTreeSet<Resolved>>,
 }
 
@@ -295,93 +287,6 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn each_file(
-        &self,
-        folder: &ScopeFolder,
-        top: &Folder,
-        Pass { languages, bits, deadline, has_enough }: Pass,
-        visit: impl Fn(&mut ChunkReader, &Path) + Sync,
-    ) {
-        let pass_over = |path: &Path| {
-            if let Some(reason) = SkipReason::for_other(path, &top.path) {
-                self.skip(reason, path);
-            }
-        };
-        let tree = self.index.tree_for(top, self.scope.resolver);
-        if let Some(mut found) =
-            tree.as_ref().and_then(|tree| tree.candidates(top, Wanted { languages, names: &|_| true, bits }))
-        {
-            found.others.iter().for_each(|path| pass_over(path));
-            found.unreadable.iter().for_each(|path| self.skip(SkipReason::Unreadable, path));
-            let read = |files: &[PathBuf]| {
-                parallel::map_with(files, |reader, path| {
-                    (!deadline.is_over() && self.scope.admits(folder, path)).then(|| visit(reader, path))
-                });
-            };
-            match has_enough.filter(|_| found.files.len() > FEW_FILES) {
-                Some(has_enough) => {
-                    self.stopped_early.store(in_order_until(&mut found.files, read, has_enough), Ordering::Relaxed)
-                }
-                None => read(&found.files),
-            }
-            return;
-        }
-        let stored_filters = tree.as_ref().and_then(|tree| tree.stored_filters(bits));
-        let is_wanted = |path: &Path| {
-            languages.is_none_or(|passes| Language::for_path(path).map_or_else(|| may_be_source(path), passes))
-                && self.scope.admits(folder, path)
-                && !stored_filters.as_ref().is_some_and(|stored_filters| stored_filters.rules_out(path))
-        };
-        walk::entries(top.clone(), deadline, |reader, path, kind| match kind {
-            EntryKind::File if is_wanted(path) => visit(reader, path),
-            EntryKind::File | EntryKind::Folder => {}
-            EntryKind::UnreadableFolder => self.skip(SkipReason::Unreadable, path),
-            EntryKind::Other => pass_over(path),
-        });
-    }
-
-    /// Outlines a file that a scan found, or with a needle at least the parts that hold it. A failure becomes a remark.
-    pub fn source(&self, path: &Resolved, needle: Option<&Needle>) -> Option<Source> {
-        self.progress.tick(|| format!("Parsing {path}"));
-        if self.scope.files.contains(path) {
-            let source = self.index.source(path, NoGrammar::MatchBraces, self.deadline);
-            return source.map_err(|error| self.remark(error.to_string())).ok();
-        }
-        let text = read_document(path, MAX_PARSED_BYTES, "parse").map_err(|error| match error.code {
-            Code::NotFound => {}
-            Code::TooLarge => self.skip(SkipReason::TooLarge, path.real()),
-            _ => self.skip(SkipReason::Unreadable, path.real()),
-        });
-        let text = self.showable(path, text.ok()?.text);
-        let Some(language) = Language::for_file(path.real(), &text).or(text.contains('{').then_some(Language::Braces))
-        else {
-            self.skip(SkipReason::NoParser, path.real());
-            return None;
-        };
-        let outline =
-            self.outline(language, &text, needle).map_err(|failure| self.parse_failed(path, &failure)).ok()?;
-        Some(Source { path: path.clone(), text, language, outline })
-    }
-
-    /// Whether it is a credential file that the call did not name.
-    pub fn hides_values_of(&self, path: &Resolved) -> bool {
-        is_credential_file(path.real()) && !self.scope.files.contains(path)
-    }
-
-    /// A file's text, as far as this search may show it.
-    pub fn showable(&self, path: &Resolved, text: String) -> String {
-        if self.hides_values_of(path) { secrets::mask_file(&text) } else { text }
-    }
-
-    pub fn outline(
-        &self,
-        language: Language,
-        text: &str,
-        needle: Option<&Needle>,
-    ) -> Result<Arc<Outline>, ParseFailure> {
-        self.index.outline(language, text, needle, &self.deadline.within(PARSE_TIME))
-    }
-
     /// The same search, with remarks of its own that no reply shows.
     pub fn quiet<'b>(&'b self, deadline: &'b Deadline) -> Search<'b> {
         let (skipped, remarks, is_cut_short, documents) = Default::default();
@@ -401,69 +306,13 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The files of one name, such as manifests, in order.
-    pub fn files_named(&self, name: &str) -> Vec<PathBuf> {
-        self.files_where(|path| path.ends_with(name))
-    }
-
-    /// The source files in a folder of the scope, at any depth.
-    pub fn files_under(&self, folder: &Path) -> Vec<PathBuf> {
-        self.files_where(|path| {
-            path.starts_with(folder) && Language::for_path(path).is_some_and(|language| language.is_code())
-        })
-    }
-
-    /// The named files, and those in the folders that pass. What cannot be read goes into the remarks.
-    pub fn admitted_files(&self, passes: impl Fn(&Path) -> bool + Sync) -> Vec<Resolved> {
-        let found = Mutex::new(self.scope.files.clone());
-        for (folder, start) in
-            self.scope.folders.iter().flat_map(|it| self.scope.starts_of(it).into_iter().map(move |start| (it, start)))
-        {
-            self.each_file(
-                folder,
-                &Folder::named(self.scope.resolver, &start),
-                Pass::of_all(Some(|_| true), self.deadline),
-                |_, path| {
-                    if passes(path) {
-                        let path = self.scope.resolver.found(path.to_owned());
-                        found.lock().push(path);
-                    }
-                },
-            );
-        }
-        let mut found = found.into_inner();
-        found.sort_by(|one, other| one.shown().cmp(other.shown()));
-        found.dedup();
-        found
-    }
-
-    /// The files in the scope's folders that pass, in order.
-    pub fn files_where(&self, passes: impl Fn(&Path) -> bool + Sync) -> Vec<PathBuf> {
-        let (found, quiet) = (Mutex::new(vec![]), self.quiet(self.deadline));
-        for folder in &self.scope.folders {
-            let top = Folder::named(self.scope.resolver, folder.path.real());
-            quiet.each_file(folder, &top, Pass::of_all(None, self.deadline), |_, path| {
-                if passes(path) {
-                    found.lock().push(path.to_owned());
-                }
-            });
-        }
-        let mut found = found.into_inner();
-        found.sort();
-        found
+    pub fn has_stopped_early(&self) -> bool {
+        self.stopped_early.load(Ordering::Relaxed)
     }
 
     /// The documents that the scans of text have met, and not read.
     pub fn documents(&self) -> Vec<Resolved> {
         self.documents.lock().iter().cloned().collect()
-    }
-
-    pub fn parse_failed(&self, path: &Resolved, failure: &ParseFailure) {
-        if let ParseFailure::Unavailable(_) = failure {
-            self.remark(failure.to_error("Files").to_string());
-        }
-        let is_late = *failure == ParseFailure::OutOfTime;
-        self.skip(if is_late { SkipReason::OutOfTime } else { SkipReason::ParserFailed }, path.real());
     }
 
     /// A change must not be made to some of the files that need it.

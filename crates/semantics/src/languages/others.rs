@@ -1,7 +1,9 @@
 //! The languages that need only a rule or two of their own.
 
 use base::text::Span;
+use base::text::words::{first_word, last_word};
 use project::installed::nearest;
+use syntax::names::model::Role;
 
 use crate::files::File;
 use crate::language::{Features, LanguageSemantics};
@@ -29,6 +31,23 @@ impl LanguageSemantics for Ruby {
         StringAt::new(r.file(file), span).is_whole() && declarations.iter().any(|&def| !r.is_local(def))
     }
 
+    /// A reader, a writer and a method of the class may share a name.
+    fn may_call(&self, r: &NameResolver, id: FileId, span: &Span, function: Def) -> bool {
+        let (file, home, name) = (r.file(id), r.file(function.file), r.declaration(function).span());
+        let (before, after) = (&file.text[..span.start], file.text[span.end..].trim_start_matches(' '));
+        let assigns = before.ends_with('.') && after.starts_with('=') && !after[1..].starts_with(['=', '~', '>']);
+        let updates = ["+=", "-=", "*=", "||=", "&&="].iter().any(|sign| after.starts_with(sign));
+        let is_of_class = |text: &str, name: &Span| text[..name.start].ends_with("self.");
+        let is_on_class = match before.strip_suffix('.').map(|it| last_word(it.as_bytes())) {
+            Some(b"self") | None => (file.outline.around(span.start).next())
+                .is_some_and(|it| !it.kind.is_callable() || is_of_class(&file.text, &it.name_span)),
+            Some(receiver) => receiver == b"class" || receiver.first().is_some_and(u8::is_ascii_uppercase),
+        };
+        let is_accessor = r.role(function) != Role::Function;
+        (updates || is_accessor || assigns == home.text[name.end..].starts_with('='))
+            && is_on_class == is_of_class(&home.text, &name)
+    }
+
     fn has_unread_dependencies(&self, file: &File) -> bool {
         nearest(file.path.real(), "Gemfile").is_some()
     }
@@ -39,6 +58,18 @@ pub struct Swift;
 impl LanguageSemantics for Swift {
     fn features(&self) -> Features {
         Features::CONFORMS_ANYWHERE
+    }
+
+    /// The first argument's label is part of a function's name.
+    fn may_call(&self, r: &NameResolver, file: FileId, span: &Span, function: Def) -> bool {
+        let list =
+            |file: FileId, end: usize| r.file(file).text[end..].strip_prefix('(').map(|it| it.trim_start().as_bytes());
+        let Some((given, taken)) = list(file, span.end).zip(list(function.file, r.declaration(function).span().end))
+        else {
+            return true;
+        };
+        let label = Some(first_word(given)).filter(|word| given[word.len()..].starts_with(b":"));
+        label.unwrap_or(if given.starts_with(b")") { b"" } else { b"_" }) == first_word(taken)
     }
 
     /// Coding keys name the members of the type around them.

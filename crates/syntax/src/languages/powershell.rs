@@ -1,6 +1,7 @@
 //! PowerShell, read by its braces. Its tree-sitter grammar rejects much valid code.
 
 use base::text::Span;
+use base::text::words::is_word_byte;
 
 use crate::builder::Builder;
 use crate::names::rules::NameRules;
@@ -66,6 +67,13 @@ fn lex_string(text: &str, mut start: usize, closer: &[u8], depth: usize, builder
                 builder.literals.push(start..at);
                 at = lex(text, at + 2, depth + 1, builder);
                 start = at;
+            }
+            // A variable's name is code, with its scope if it has one.
+            [b'$', rest @ ..] => {
+                let name_start = at + 1 + usize::from(rest.starts_with(b"{"));
+                let is_part = |byte: &&u8| is_word_byte(**byte) || **byte == b':';
+                at = name_start + text.as_bytes()[name_start..].iter().take_while(is_part).count();
+                builder.literals.push(std::mem::replace(&mut start, at)..name_start);
             }
             _ => at += 1,
         }

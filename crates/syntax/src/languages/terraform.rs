@@ -9,6 +9,7 @@ pub static SPEC: Spec = Spec {
     line_comment: "#",
     name_characters: "-",
     fits_qualifier,
+    is_private_to_folder: |qualifier| qualifier != "output",
     ..Spec::tree("Terraform", Family::Terraform, ".tf .tfvars .tofu .hcl", &RULES)
 };
 

@@ -1,6 +1,7 @@
 //! Outlines with a tree-sitter grammar so that one construct which it lacks costs at most its own definition. What does
 //! not parse is blanked, the rest is parsed again, and braces or indentation give the bounds of what was blanked.
 
+pub mod bodies;
 mod heads;
 mod items;
 pub mod layout;
@@ -66,7 +67,8 @@ pub fn outline(rules: &'static Rules, text: &str, builder: &mut Builder) -> Tree
 /// What the grammar finds, and where it goes wrong.
 fn parse<'a>(rules: &'static Rules, text: &'a str, source: &[u8]) -> (Builder<'a>, Spans, Option<Tree>) {
     let (mut builder, mut errors) = (Builder::new(text), vec![]);
-    let parsed = tree::parse(rules.grammar, source);
+    let is_c = rules.layout.is_some_and(|layout| layout.has_macros);
+    let parsed = if is_c { tree::parse_skipping_blank_lines } else { tree::parse }(rules.grammar, source);
     if let Some(parsed) = &parsed {
         tree::outline_tree(rules, text, parsed, &mut builder);
         if let Some(unread) = tree::unread(parsed, source) {

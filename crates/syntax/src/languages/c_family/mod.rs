@@ -16,7 +16,7 @@ use crate::outline::Kind;
 use crate::recovery::layout::Layout;
 use crate::scanner::{Piece, Scanner};
 use crate::sections;
-use crate::spec::{Family, Line, PatternRules, Spec, bare_type};
+use crate::spec::{CallSite, Family, Line, PatternRules, Spec, bare_type};
 use crate::tree::{Rules, Site, children, fields};
 
 const SURROUNDINGS: &[(&str, &str)] = &[("void f() { ", "; }"), ("void f() { ", " }"), ("", "")];
@@ -26,9 +26,11 @@ pub static C: Spec = Spec {
         register restrict return short signed sizeof static struct switch typedef union unsigned void volatile while",
     has_preprocessor: true,
     has_conditionals: true,
+    is_function_call,
     patterns: Some(PatternRules { grammar: C_RULES.grammar, surroundings: SURROUNDINGS, allows_dollar: true }),
     never_defines,
     sections: Some(|text, has_hit| sections::by_braces(text, has_hit, false)),
+    can_skim: true,
     names: &names::rules(|text, builder| read_names(&C_RULES, names::visit, text, builder), false),
     ..Spec::tree("C", Family::C, ".c .h", &C_RULES)
 };
@@ -42,7 +44,9 @@ pub static CPP: Spec = Spec {
         unsigned using virtual void volatile wchar_t while xor",
     has_preprocessor: true,
     has_conditionals: true,
+    is_function_call,
     patterns: Some(PatternRules { grammar: CPP_RULES.grammar, surroundings: SURROUNDINGS, allows_dollar: true }),
+    can_skim: true,
     names: &names::rules(|text, builder| read_names(&CPP_RULES, names::visit, text, builder), true),
     ..Spec::tree("C++", Family::C, ".cpp .cc .cxx .c++ .hpp .hh .hxx .h++ .ipp .tpp .inl .ino .cu .cuh", &CPP_RULES)
 };
@@ -51,6 +55,7 @@ pub static OBJECTIVE_C: Spec = Spec {
     keywords: C.keywords,
     has_preprocessor: true,
     has_conditionals: true,
+    is_function_call,
     patterns: None,
     names: &objective_c::NAMES,
     ..Spec::tree("Objective-C", Family::C, ".m .mm", &OBJECTIVE_C_RULES)
@@ -71,6 +76,13 @@ pub fn looks_like_cpp(header: &str) -> bool {
         Regex::new(sign).expect("a valid pattern")
     });
     SIGN.is_match(header)
+}
+
+/// As in `(*run)(1)`, or for a constructor `Cart cart(1)` and `Cart{1}`.
+fn is_function_call(site: &CallSite) -> bool {
+    let after_variable = site.rest[first_word(site.rest.as_bytes()).len()..].trim_start();
+    let is_definition = matches!(last_word(site.lead.as_bytes()), b"class" | b"struct" | b"public");
+    site.lead.ends_with("(*") && site.rest.starts_with(")(") || after_variable.starts_with(['(', '{']) && !is_definition
 }
 
 fn never_defines(line: &Line) -> bool {

@@ -18,6 +18,8 @@ pub static SPEC: Spec = Spec {
         ..PatternRules::new(RULES.grammar)
     }),
     never_defines,
+    // With type arguments.
+    is_function_call: |site| site.rest.starts_with('[') && site.rest.lines().take(1).any(|line| line.contains("](")),
     sections: Some(|text, has_hit| sections::by_braces(text, has_hit, true)),
     names: &NameRules { read: Some(|text, builder| read_names(&RULES, names::visit, text, builder)), ..names::RULES },
     ..Spec::tree("Go", Family::Go, ".go", &RULES)

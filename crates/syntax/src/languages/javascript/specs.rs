@@ -20,6 +20,9 @@ pub const fn spec(name: &'static str, files: &'static str, dialect: Dialect, out
             let is_tag = site.rest.starts_with('`') && !site.after.starts_with(' ');
             site.is_usual_call || site.rest.starts_with("?.(") || is_tag
         },
+        is_function_call: |site| {
+            site.is_decorator() || [".call(", ".apply("].iter().any(|it| site.rest.starts_with(it))
+        },
         ..Spec::new(name, Family::JavaScript, files, Outliner::Own(outline))
     }
 }

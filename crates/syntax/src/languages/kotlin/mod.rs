@@ -19,6 +19,8 @@ pub static SPEC: Spec = Spec {
     keywords: "as break class continue do else false for fun if in interface is null object package return super this
         throw true try typealias typeof val var when while",
     is_call: |site| site.is_usual_call || site.lead.ends_with('.') && site.rest.starts_with('{'),
+    // With a trailing lambda, or as an infix. Only `::` names a function without calling it.
+    is_function_call: |site| site.rest.starts_with('{') || !site.lead.ends_with("::") && !site.is_capitalised(),
     names: &NameRules {
         read: Some(|text, builder| read_names(&RULES, names::visit, text, builder)),
         extensions: Reach::Workspace,

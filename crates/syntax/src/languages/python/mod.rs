@@ -25,6 +25,7 @@ pub static SPEC: Spec = Spec {
     top_level_gap: 2,
     has_docstrings: true,
     never_defines,
+    is_function_call: |site| site.is_decorator(),
     sections: Some(sections::sections),
     // A docstring moves with its function.
     is_verbatim: |text, literal| {

@@ -1,5 +1,6 @@
 mod names;
 
+use base::text::words::first_word;
 use tree_sitter::Node;
 
 use crate::builder::Builder;
@@ -16,7 +17,13 @@ pub static SPEC: Spec = Spec {
     line_comment: "#",
     keywords: "BEGIN END alias and begin break case class def defined? do else elsif end ensure false for if in module
         next nil not or redo rescue retry return self super then true undef unless until when while yield",
-    is_call: |site| site.is_usual_call || site.lead.ends_with('.'),
+    is_call: |site| {
+        site.is_usual_call
+            || site.lead.ends_with('.')
+            || first_word(site.after.strip_prefix('.').unwrap_or("").as_bytes()) == b"new"
+    },
+    // Only a symbol or a string names a method without calling it.
+    is_function_call: |site| !site.before.ends_with(['"', '\'', ':']) && !site.is_capitalised(),
     // `=begin` and `=end` count only at the margin.
     other_verbatim: |text, outline| {
         let blocks = outline.comments.iter().filter(|comment| text[comment.start..].starts_with("=begin"));

@@ -1,0 +1,244 @@
+//! The definitions that call or name a symbol.
+
+use base::text::Span;
+use index::search::ranking::{is_bundled, is_test};
+use semantics::analyzer::Analyzer;
+use semantics::entity::Entity;
+use semantics::files::File;
+use semantics::occurrences::{Occurrence, Place, Verdict};
+use semantics::value::{Def, FileId, defs_of};
+use store::fs::paths::Resolved;
+use syntax::names::model::{Expr, Role, Traits};
+use syntax::outline::Symbol;
+use syntax::references::{is_call, is_function_call, mentions};
+
+use crate::overloads::reached;
+use crate::references::{Subject, each_use};
+use crate::select::declared_at;
+
+const ENOUGH_USES: usize = 200;
+
+/// A use, with the definition that it stands in.
+pub struct Caller {
+    pub file: FileId,
+    pub offset: usize,
+    /// Empty at the top level of a file.
+    pub name: String,
+    /// Only its spelling ties it to the symbol.
+    pub is_by_name: bool,
+    pub is_test: bool,
+    /// For a test: the function through which it reaches the symbol, if it does not call it.
+    pub through: Option<String>,
+    /// Its further uses in the same definition.
+    pub more_offsets: Vec<usize>,
+    pub(crate) enclosing: Option<Span>,
+    /// One of its uses there is a call. For a test, so is each step on its way to the symbol.
+    pub calls: bool,
+}
+
+/// The title of the nearest `it('…')` or `test('…')` before `offset`.
+fn test_title(text: &str, offset: usize) -> Option<&str> {
+    text[..offset].lines().rev().find_map(|line| {
+        let rest =
+            ["it(", "test(", "it ", "it.", "test."].iter().find_map(|start| line.trim_start().strip_prefix(start))?;
+        rest.split(['"', '\'', '`']).nth(1)
+    })
+}
+
+pub(crate) fn is_called(file: &File, name: &Span) -> bool {
+    file.names.constructs.call_at(name.end).is_some() || is_call(file.language, &file.text, name)
+}
+
+/// A symbol, and those of its declarations that are meant.
+pub(crate) struct Target {
+    pub entity: Entity,
+    pub main: Def,
+    is_function: bool,
+    /// The class, if it is a constructor.
+    pub constructed: Option<Def>,
+    /// The functions of its name in its scope, or its class's constructors.
+    overloads: Vec<Def>,
+    /// Those of them that are meant.
+    meant: Vec<Def>,
+}
+
+impl Target {
+    /// `symbols` are one definition, or several overloads.
+    pub fn of(analyzer: &Analyzer, file: FileId, symbols: &[&Symbol]) -> Option<Self> {
+        let (symbol, is_function) = (symbols.first()?, symbols.first()?.kind.is_callable());
+        let main = declared_at(analyzer, file, &symbol.name_span)?;
+        let entity = analyzer.without_lookalikes(analyzer.with_shorthands(analyzer.entity(main)));
+        // Where a constructor has its class's name, that name is a use of the class.
+        let is_class = is_function && analyzer.role(main) == Role::Type;
+        let is_constructor = analyzer.declaration(main).is(Traits::CONSTRUCTOR);
+        let constructed = if is_class { Some(main) } else { analyzer.owner_of(main).filter(|_| is_constructor) };
+        let is_beside =
+            |def: &Def| def.file == main.file && analyzer.declaration(*def).scope == analyzer.declaration(main).scope;
+        let overloads: Vec<_> = match constructed {
+            Some(class) => analyzer.own_constructors(class).collect(),
+            None => entity.declarations.iter().copied().filter(|def| is_function && is_beside(def)).collect(),
+        };
+        let is_meant = |def: &Def| {
+            let (it, start) = (analyzer.declaration(*def), analyzer.declaration(*def).start as usize);
+            it.is(Traits::PROTOTYPE) || def.file == file && symbols.iter().any(|symbol| symbol.full().contains(&start))
+        };
+        let meant = overloads.iter().copied().filter(is_meant).collect();
+        Some(Self { entity, main, is_function, constructed, overloads, meant })
+    }
+
+    /// Whether a call reaches what is meant, and not another overload.
+    fn takes(&self, analyzer: &Analyzer, file: FileId, name: &Span) -> Verdict {
+        if self.meant.is_empty() || self.meant.len() == self.overloads.len() {
+            return Verdict::Own;
+        }
+        let reached = reached(analyzer, file, name, self.overloads.clone());
+        match reached.iter().filter(|def| self.meant.contains(def)).count() {
+            0 => Verdict::Other,
+            count if count < reached.len() && analyzer.rules(file).has_overloads => Verdict::Unknown,
+            _ => Verdict::Own,
+        }
+    }
+
+    /// Whether a use leads only to other classes' overrides of what the target overrides, and so never to the target.
+    fn is_of_sibling(&self, analyzer: &Analyzer, file: FileId, offset: usize) -> bool {
+        let is_sibling = |def: Def| {
+            let (above, above_it) = (analyzer.overridden(self.main), analyzer.overridden(def));
+            def != self.main
+                && !above.contains(&def)
+                && !above_it.contains(&self.main)
+                && analyzer.owner_of(def) != analyzer.owner_of(self.main)
+                && above.iter().any(|shared| above_it.contains(shared))
+        };
+        self.entity.declarations.len() > 2
+            && analyzer.names(file).use_at(offset).is_some_and(|used| {
+                let defs: Vec<_> = defs_of(&analyzer.meaning(file, used.value)).collect();
+                !defs.is_empty() && defs.into_iter().all(is_sibling)
+            })
+    }
+}
+
+struct Collector<'a> {
+    analyzer: &'a Analyzer<'a>,
+    target: &'a Target,
+    callers: Vec<Caller>,
+}
+
+impl Collector<'_> {
+    fn add(&mut self, id: FileId, name: &Span, verdict: Verdict, calls: bool) {
+        let (file, target) = (self.analyzer.file(id), self.target);
+        let verdict = verdict.max(if calls { target.takes(self.analyzer, id, name) } else { Verdict::Own });
+        let (outline, offset) = (&file.outline, name.start);
+        let symbol = (outline.around(offset).find(|symbol| !outline.is_local(symbol) && symbol.kind.is_callable()))
+            .or_else(|| outline.around(offset).last());
+        let is_in = |def: &Def| {
+            let start = self.analyzer.declaration(*def).start as usize;
+            def.file == id && symbol.is_some_and(|it| (it.full_start..it.name_span.end).contains(&start))
+        };
+        if verdict == Verdict::Other || target.meant.iter().chain([&target.main]).any(is_in) {
+            return;
+        }
+        let name = symbol.map(|symbol| outline.qualified_name(symbol)).unwrap_or_default();
+        let is_test = is_test(file.path.shown()) || name.starts_with("tests.");
+        let title = (is_test && symbol.is_none()).then(|| test_title(&file.text, offset)).flatten();
+        let (name, is_by_name) = (title.map_or(name, |title| format!("\"{title}\"")), verdict == Verdict::Unknown);
+        let enclosing = symbol.map(|symbol| symbol.name_span.clone());
+        match self.callers.iter_mut().find(|it| it.file == id && it.name == name && it.is_by_name == is_by_name) {
+            Some(known) => {
+                known.more_offsets.push(offset);
+                known.calls |= calls;
+            }
+            None => {
+                let (through, more_offsets) = (None, vec![]);
+                self.callers.push(Caller {
+                    file: id,
+                    offset,
+                    name,
+                    is_by_name,
+                    is_test,
+                    through,
+                    more_offsets,
+                    enclosing,
+                    calls,
+                })
+            }
+        }
+    }
+
+    fn add_use(&mut self, id: FileId, found: &Occurrence) {
+        let (file, target, span) = (self.analyzer.file(id), self.target, &found.span);
+        let is_declared =
+            file.names.use_at(span.start).is_some_and(|it| matches!(file.names[it.value], Expr::Declared(_)));
+        let is_definition = is_declared || file.outline.around(span.start).any(|it| it.name_span.end == span.end);
+        let is_in_head =
+            |it: &Symbol| it.kind.is_callable() && (it.declaration.start..it.name_span.start).contains(&span.start);
+        let has_other_form = target.is_function
+            && !file.outline.around(span.start).any(is_in_head)
+            && is_function_call(file.language, &file.text, span);
+        let calls = found.place == Place::Code && (is_called(file, span) || has_other_form);
+        // Most uses of a class have nothing to do with its constructor.
+        let is_left_out =
+            is_definition || file.outline.imports.contains(span.start) || target.constructed.is_some() && !calls;
+        if !is_left_out && !target.is_of_sibling(self.analyzer, id, span.start) {
+            self.add(id, span, found.verdict(), calls);
+        }
+    }
+
+    /// Returns whether some files were left unread.
+    fn add_uses(&mut self, entity: &Entity, admits: &dyn Fn(&Resolved) -> bool) -> bool {
+        let is_in_bundle = is_bundled(self.analyzer.file(entity.file).path.shown());
+        let admits = |path: &Resolved| (is_in_bundle || !is_bundled(path.shown())) && admits(path);
+        let unparsed = each_use(self.analyzer, Subject::Symbol(entity), admits, |id, found| {
+            found.iter().filter(|it| it.verdict() != Verdict::Other).for_each(|it| self.add_use(id, it));
+            self.callers.len() < ENOUGH_USES
+        });
+        unparsed > 0
+    }
+
+    /// The calls in a function that have one of these keywords for a name, as `super(1)` has.
+    fn add_keyword_calls(&mut self, function: Def, keywords: &[&str]) {
+        let (file, start) = (self.analyzer.file(function.file), self.analyzer.declaration(function).start as usize);
+        let Some(symbol) = file.outline.around(start).find(|it| it.kind.is_callable()) else { return };
+        for keyword in keywords.iter().filter(|word| file.language.is_keyword(word)) {
+            for span in mentions(file.language, &file.text[..symbol.declaration.end], keyword) {
+                let is_own = span.start > symbol.name_span.start && file.outline.is_code(span.start);
+                if is_own
+                    && is_function_call(file.language, &file.text, &span)
+                    && !file.text[span.end..].starts_with('.')
+                {
+                    self.add(function.file, &span, Verdict::Own, true);
+                }
+            }
+        }
+    }
+}
+
+/// One for each definition that uses the symbol, and whether some files were left unread.
+pub(crate) fn callers_of<'a>(
+    analyzer: &'a Analyzer<'a>,
+    target: &'a Target,
+    admits: &dyn Fn(&Resolved) -> bool,
+) -> (Vec<Caller>, bool) {
+    let mut all = Collector { analyzer, target, callers: vec![] };
+    let mut is_partial = all.add_uses(&target.entity, admits);
+    let heirs: Vec<_> = match target.constructed {
+        Some(class) => {
+            is_partial |= class != target.main && all.add_uses(&analyzer.entity(class), admits);
+            target.overloads.iter().for_each(|&own| all.add_keyword_calls(own, &["this"]));
+            let is_next = |subclass: &Def| {
+                let bases = analyzer.bases(&analyzer.own_instance(*subclass));
+                bases.iter().flat_map(|base| analyzer.constructors(base)).any(|def| target.overloads.contains(&def))
+            };
+            analyzer.subtypes(class).into_iter().filter(is_next).flat_map(|it| analyzer.own_constructors(it)).collect()
+        }
+        None => {
+            let members = target.entity.declarations.iter().copied().filter(|&def| analyzer.is_member(def));
+            members.filter(|&def| analyzer.overridden(def).first() == Some(&target.main)).collect()
+        }
+    };
+    heirs
+        .into_iter()
+        .filter(|def| admits(&analyzer.file(def.file).path))
+        .for_each(|def| all.add_keyword_calls(def, &["super", "base"]));
+    all.callers.sort_by_key(|caller| caller.is_by_name);
+    (all.callers, is_partial)
+}

@@ -1,0 +1,108 @@
+//! The definition around a frame of a stack trace, as the languages print one.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use base::error::{Result, fail};
+use base::text::lines::Lines;
+use base::text::reply::{counted, listed};
+use index::search::definitions::{Definition, Definitions};
+use index::search::relevance::question::shared_ending;
+use index::source::NoGrammar;
+use regex::Regex;
+use store::fs::paths::{Resolved, with_slashes};
+use syntax::language::Language;
+use syntax::outline::Symbol;
+
+use crate::session::call::Call;
+use crate::tools::place::line_in_file;
+
+/// `None` if `written` is no frame, and so may be a name.
+pub fn definition_around(call: &Call, written: &str) -> Option<Result<Definitions>> {
+    let plain = line_in_file(call, "symbols", written.trim().trim_matches(['(', ')'])).ok();
+    if let Some((path, line)) = plain.filter(|(path, _)| path.real().is_file()) {
+        return Some(around_line(call, &path, line));
+    }
+    let (path, line) = place_in(written)?;
+    Some(file_for(call, &path).and_then(|path| around_line(call, &path, line)))
+}
+
+/// The path and the line that a frame names.
+fn place_in(frame: &str) -> Option<(String, usize)> {
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+        let quoted = r#""(?<quoted>[^"]+)", line "#;
+        let package = r"(?:(?<package>[a-z0-9_.]+)\.[A-Z][^\s.(]*\.[^\s.(]+\()?";
+        let bare = r"(?<bare>(?:[^\s()]|\([a-zA-Z_.-]+\)/)+?\.[a-zA-Z]+)(?:\?[^\s:]*)?(?::line |:|\(|#L)";
+        Regex::new(&format!("(?:{quoted}|{package}{bare})(?<line>[1-9][0-9]*)")).expect("a valid pattern")
+    });
+    let found = PLACE.captures_iter(frame).find(|it| {
+        it.name("quoted").or(it.name("bare")).is_some_and(|path| Language::for_path(path.as_str().as_ref()).is_some())
+    })?;
+    let path = found.name("quoted").or(found.name("bare"))?.as_str();
+    let path = match path.strip_prefix("file://") {
+        // On Windows the drive follows a slash.
+        Some(url) => {
+            percent_encoding::percent_decode_str(&url[usize::from(url.get(2..3) == Some(":"))..]).decode_utf8_lossy()
+        }
+        None => path.into(),
+    };
+    // The JVM prints only a file's name, whose folders are its class's package.
+    let folders = found.name("package").map(|package| format!("{}/", package.as_str().replace('.', "/")));
+    Some((format!("{}{path}", folders.unwrap_or_default()), found["line"].parse().ok()?))
+}
+
+/// A trace from another machine or a container has other folders above the project's.
+fn file_for(call: &Call, written: &str) -> Result<Resolved> {
+    let own = call.resolve(written);
+    if own.as_ref().is_ok_and(|path| path.real().is_file()) {
+        return own;
+    }
+    let wanted = written.replace('\\', "/");
+    let name = wanted.rsplit('/').next().unwrap_or(&wanted);
+    let namesakes = call.search(&[], None)?.files_named(name);
+    let shared = |path: &Path| shared_ending(&wanted, &with_slashes(call.resolver().show(path).as_ref()));
+    let most = namesakes.iter().map(|path| shared(path)).max().filter(|most| *most > 0);
+    match &namesakes.into_iter().filter(|path| Some(shared(path)) == most).collect::<Vec<_>>()[..] {
+        [] => own,
+        [only] => call.resolve(&only.display().to_string()),
+        all => {
+            fail!(Ambiguous, "{written} may be any of: {}", listed(all.iter().map(|it| call.resolver().show(it)), 8))
+        }
+    }
+}
+
+fn around_line(call: &Call, path: &Resolved, line: usize) -> Result<Definitions> {
+    let source = call.source(path, NoGrammar::MatchBraces)?;
+    let (lines, symbols) = (Lines::new(&source.text), &source.outline.symbols);
+    let holds_line =
+        |symbol: &Symbol| matches!(lines.numbers_of(&symbol.full()), (first, last) if (first..=last).contains(&line));
+    let is_its_own = |symbol: &Symbol| symbol.kind.is_callable() || !source.outline.is_local(symbol);
+    let Some(index) = symbols.iter().rposition(|symbol| holds_line(symbol) && is_its_own(symbol)) else {
+        fail!(
+            SymbolNotFound,
+            "No definition holds line {line} of {path}, which has {}. Use read_file.",
+            counted(lines.count(), "line")
+        );
+    };
+    Ok(Definitions { best: vec![Definition::exact(source, index)], total: 1 })
+}
+
+#[test]
+fn each_language_s_frame_gives_its_place() {
+    for (frame, path) in [
+        (r#"  File "/srv/my app/a.py", line 12, in run"#, "/srv/my app/a.py"),
+        ("at Cart.add (file:///srv/my%20app/a.mjs:12:5)", "/srv/my app/a.mjs"),
+        ("at file:///C:/srv/a.js:12:5", "C:/srv/a.js"),
+        ("at Page (/srv/app/(shop)/page.tsx:12:5)", "/srv/app/(shop)/page.tsx"),
+        ("at org.shop.Cart$Item.lambda$add$0(Cart.java:12)", "org/shop/Cart.java"),
+        ("at app//org.shop.Cart.<init>(Cart.kt:12)", "org/shop/Cart.kt"),
+        (r"at Shop.Cart.Add(Int32 a) in C:\srv\Cart.cs:line 12", r"C:\srv\Cart.cs"),
+        ("#3 /srv/Cart.php(12): Cart->add()", "/srv/Cart.php"),
+        ("from lib/cart.rb:12:in `block in add'", "lib/cart.rb"),
+        ("\texample.test/shop@v1.2.0/cart.go:12 +0x1d", "example.test/shop@v1.2.0/cart.go"),
+        ("at ./src/cart.rs:12:9", "./src/cart.rs"),
+    ] {
+        assert_eq!(place_in(frame), Some((path.to_owned(), 12)), "{frame}");
+    }
+    assert_eq!([place_in("Cart.add"), place_in("Cart.add(1)"), place_in("a:12")], [None, None, None]);
+}
