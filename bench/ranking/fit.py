@@ -22,11 +22,12 @@ FEATURES = f"{ROOT}/target/release/examples/ranking_features"
 MODEL = f"{ROOT}/crates/index/src/search/relevance/model.txt"
 FOLDS = 4
 # Commits are many, and least like what an agent asks. Other kinds are only judged.
-WEIGHTS = {"commit": 1.0, "report": 2.0, "question": 6.0}
+WEIGHTS = {"commit": 1.0, "report": 3.0, "django's reports": 3.0, "question": 6.0}
 # Another definition in the right file is part of an answer.
 FILE_WEIGHT = 0.3
-# Pulls every weight but the first pass's toward nothing. With less, commits gain up to three points, and questions in a new style lose as much.
-PENALTY = 1.2
+# Pull every weight but the first pass's toward nothing: for queries of one line, and for longer ones, which have their own weights.
+# With less than the first, commits gain up to three points, and questions in a new style lose as much.
+PENALTIES = (1.2, 0.1)
 # More evidence never lowers a score. Sizes and kinds may go either way.
 EITHER_WAY = ("size_", "is_", "place", "users", "count_beside", "better_beside")
 
@@ -35,6 +36,7 @@ EITHER_WAY = ("size_", "is_", "place", "users", "count_beside", "better_beside")
 class Case:
     project: str
     kind: str
+    is_long: bool
     features: numpy.ndarray
     paths: list[str]
     is_right: numpy.ndarray
@@ -68,13 +70,13 @@ def cases_of(tree: str, project: str, pairs: list[dict]) -> tuple[list[str], lis
             names, features = own_names, numpy.array([row[5] for row in rows], numpy.float32)
             kind = "django's reports" if project == "django" else pair["kind"]
             right, files = numpy.array([is_right(*row) for row in rows]), {it["file"] for it in pair["answers"]}
-            cases.append(Case(project, kind, features, [row[0] for row in rows], right, files))
+            cases.append(Case(project, kind, "\n" in pair["query"].strip(), features, [row[0] for row in rows], right, files))
     return names, cases
 
 
-def fit(cases: list[Case], names: list[str]) -> numpy.ndarray:
+def fit(cases: list[Case], names: list[str], is_long: bool) -> numpy.ndarray:
     """The weights under which a softmax of each query's candidates is likeliest to pick a right one."""
-    cases = [it for it in cases if it.kind in WEIGHTS and it.is_right.any()]
+    cases = [it for it in cases if it.is_long == is_long and it.kind in WEIGHTS and it.is_right.any()]
     features, sizes = numpy.concatenate([it.features for it in cases]), [len(it.paths) for it in cases]
     spread, starts = features.std(axis=0) + 1e-3, numpy.cumsum([0, *sizes[:-1]])
     features /= spread
@@ -82,7 +84,7 @@ def fit(cases: list[Case], names: list[str]) -> numpy.ndarray:
     shares /= shares.sum()
     is_right = numpy.concatenate([it.is_right for it in cases])
     in_right_file = numpy.array([path in it.files for it in cases for path in it.paths])
-    penalties = PENALTY * (numpy.arange(len(spread)) > 0)
+    penalties = PENALTIES[is_long] * (numpy.arange(len(spread)) > 0)
 
     def loss_and_gradient(weights: numpy.ndarray) -> tuple[float, numpy.ndarray]:
         scores = (features @ weights.astype(numpy.float32)).astype(float)
@@ -107,9 +109,10 @@ def hits(case: Case, scores: numpy.ndarray) -> list[bool]:
 def judge(cases: list[Case], names: list[str]) -> None:
     projects, tallies = sorted({it.project for it in cases}), defaultdict(list)
     for fold in range(FOLDS):
-        weights = fit([it for it in cases if it.project not in projects[fold::FOLDS]], names)
+        others = [it for it in cases if it.project not in projects[fold::FOLDS]]
+        weights = [fit(others, names, is_long) for is_long in (False, True)]
         for case in (it for it in cases if it.project in projects[fold::FOLDS]):
-            tallies[case.kind].append([*hits(case, case.features[:, 0]), *hits(case, case.features @ weights), case.is_right.any()])
+            tallies[case.kind].append([*hits(case, case.features[:, 0]), *hits(case, case.features @ weights[case.is_long]), case.is_right.any()])
     print("| Queries | Count | Definition in five | File first | File in five | Definition among the candidates |\n|---|---|---|---|---|---|")
     for kind, rows in sorted(tallies.items()):
         shares = numpy.mean(rows, axis=0)
@@ -130,4 +133,4 @@ if __name__ == "__main__":
     judge(cases, names)
     if "--write" in sys.argv:
         with open(MODEL, "w") as output:
-            output.writelines(f"{name} {weight:.4f}\n" for name, weight in zip(names, fit(cases, names)))
+            output.writelines(f"{name} {short:.4f} {long:.4f}\n" for name, short, long in zip(names, fit(cases, names, False), fit(cases, names, True)))

@@ -62,7 +62,7 @@ pub fn gather(search: &Search, question: &Question) -> Corpus {
         files.extract_if(.., |(_, version)| version.length > MAX_FILE_BYTES).map(|(path, _)| path).collect();
     let terms = parallel::map_with(&files, |splitter, (path, version)| {
         let catalog = &search.index.catalog;
-        let read = || Some(catalog.insert(&search.source(path, None)?, splitter));
+        let read = || Some(catalog.insert(&search.skimmed_source(path)?, splitter));
         (!search.deadline.is_over()).then(|| catalog.get(path.real(), path.shown(), *version).or_else(read))?
     });
     corpus.files = files.into_iter().zip(terms).filter_map(|((path, _), terms)| Some((path, terms?))).collect();

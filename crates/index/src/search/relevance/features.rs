@@ -6,12 +6,15 @@ use base::text::terms::Term;
 use syntax::outline::Kind;
 
 use super::corpus::Corpus;
+use super::file_features::FileEvidence;
 use super::question::{Form, Question};
 use super::score::{Ranked, Scorer, name_bonus};
 use crate::catalog::{Definition, FIELDS, Field, FileTerms, Posting};
 
 /// So many of the best, and of the best tests, are looked at for calls.
 const NEIGHBOURS: usize = 15;
+/// A name that more files use says nothing of what a test is for.
+const MAX_TESTED_USERS: usize = 30;
 
 /// Each with its name in `model.txt`. Counts are logarithms, so that one large count does not outweigh the rest.
 pub type Features = Vec<(&'static str, f32)>;
@@ -134,6 +137,9 @@ pub(super) fn of_best(
         most(&|it| scorer.sums_of(it.file, it.entry).text),
         most(&|it| scorer.file_scores[it.file]),
     );
+    let (most_of_title, most_of_title_in_file) =
+        (most(&|it| scorer.sums_of(it.file, it.entry).of_title), most(&|it| scorer.file_scores_of_title[it.file]));
+    let files = FileEvidence::new(corpus, question, scorer);
     let tests: Vec<_> = ranked.iter().filter(|it| it.is_secondary).take(NEIGHBOURS).collect();
     let phrases = |is_quoted| question.phrases.iter().filter(|it| it.1 == is_quoted).map(|it| it.0).collect::<Vec<_>>();
     let (plain, quoted, names) =
@@ -155,7 +161,8 @@ pub(super) fn of_best(
         let (flag, length) =
             (|is_set: bool| f32::from(u8::from(is_set)), |field: Field| log(entry.lengths[field as usize].into()));
         let (in_phrases, in_name_phrases) = context.share_of(it, &plain);
-        vec![
+        let owners = || entry.qualified_name.rsplit('.').skip(1);
+        let own = vec![
             ("first_pass", it.score / top),
             ("place", log(place)),
             ("text", sums.text / most_text),
@@ -183,10 +190,14 @@ pub(super) fn of_best(
             ("quoted", context.share_of(it, &quoted).0),
             ("names_used", context.share_of(it, &names).0),
             ("named", name_bonus(question, entry)),
-            (
-                "owner_named",
-                flag(entry.qualified_name.rsplit('.').skip(1).any(|owner| question.names.iter().any(|it| it == owner))),
-            ),
+            ("owner_named", flag(owners().any(|owner| question.spells(owner)))),
+            ("spelled", flag(question.spellings.contains_key(&*entry.name))),
+            ("spelled_in_title", flag(question.has_in_title(&entry.name))),
+            ("owner_spelled", flag(owners().any(|owner| question.spellings.contains_key(owner)))),
+            ("owner_in_title", flag(owners().any(|owner| question.has_in_title(owner)))),
+            ("title", sums.of_title / most_of_title),
+            ("title_in_file", scorer.file_scores_of_title[it.file] / most_of_title_in_file),
+            ("in_test_file", if users < MAX_TESTED_USERS { files.in_tests(name) } else { 0.0 }),
             ("at_place", it.by_place),
             ("file", scorer.file_scores[it.file] / most_of_file),
             ("in_file", found.in_file),
@@ -209,8 +220,9 @@ pub(super) fn of_best(
             ("is_prototype", flag(entry.is_prototype)),
             ("is_local", flag(entry.is_local)),
             ("is_private", flag(entry.name.starts_with('_'))),
-            ("is_secondary", flag(it.is_secondary && !question.mentions("test"))),
-        ]
+            ("is_secondary", flag(it.is_secondary && !question.asks_for_tests())),
+        ];
+        [own, files.features(it.file)].concat()
     };
     best.iter().zip(&matches).enumerate().map(of_one).collect()
 }

@@ -2,6 +2,10 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use base::text::Span;
+use regex::Regex;
 
 /// A longer query is more log than report.
 const LONG_BYTES: usize = 6000;
@@ -25,6 +29,26 @@ pub fn condensed(query: &str) -> (Cow<'_, str>, bool) {
     let (head, tail) =
         (&text[..text.floor_char_boundary(HEAD_BYTES)], &text[text.ceil_char_boundary(text.len() - TAIL_BYTES)..]);
     (format!("{head}\n{tail}").into(), true)
+}
+
+/// The line that says most: a report's first, and a log's last error.
+pub fn title_of(text: &str) -> Span {
+    static ERROR: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?-u:\w*)(?:Error|Exception|error|panic)\]?: .+").expect("a valid pattern"));
+    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    let Some((first, second)) = lines.next().zip(lines.next()) else { return 0..text.len() };
+    let start = text.len() - text.trim_start().len();
+    // The lines of a log start alike, or with a time.
+    let is_log = first.starts_with("Traceback")
+        || [Some(second), lines.next()]
+            .iter()
+            .all(|it| it.and_then(|it| it.split(' ').next()) == first.split(' ').next())
+        || first.chars().take(24).filter(char::is_ascii_digit).count() >= 6
+        || ["INFO", "DEBUG", "WARN", "TRACE"].iter().any(|level| first.trim_start_matches('[').starts_with(level));
+    match is_log {
+        true => ERROR.find_iter(text).last().map_or(0..0, |error| error.range()),
+        false => start..start + first.len(),
+    }
 }
 
 /// Of a text with too many words to keep: its first lines, and then the rest from the end.

@@ -2,6 +2,7 @@
 
 pub mod corpus;
 pub mod features;
+mod file_features;
 mod likeliest;
 mod long_query;
 mod model;

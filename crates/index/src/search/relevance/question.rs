@@ -1,13 +1,13 @@
 //! What a question asks for: its words with their other forms, and the names and places that it spells out.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use base::text::terms::{Term, identifiers, is_stop_word, stem, words};
 use regex::Regex;
 use syntax::language::Language;
 
-use super::long_query::{by_importance, condensed};
+use super::long_query::{by_importance, condensed, title_of};
 use super::thesaurus::{related, synonyms};
 
 /// A longer question has words enough of its own.
@@ -51,6 +51,8 @@ pub struct Concept {
     pub stem: String,
     pub forms: Vec<(Term, Form)>,
     pub count: usize,
+    /// It is in the query's title.
+    pub is_in_title: bool,
 }
 
 /// A file that the question names, as a stack trace does.
@@ -59,18 +61,25 @@ pub struct Place {
     pub line: Option<usize>,
 }
 
+#[derive(Default)]
 pub struct Question {
     pub concepts: Vec<Concept>,
     /// Pairs of words that follow each other, and whether they are quoted.
     pub phrases: Vec<(Term, bool)>,
     /// What is written as code: `snake_case`, `camelCase`, `a.b`, or in backticks.
     pub names: Vec<String>,
+    /// Every identifier as it is written, and whether it is in the title.
+    pub spellings: HashMap<String, bool>,
+    /// The neighbours in each path of modules, as in `db.models`.
+    pub module_steps: HashSet<(String, String)>,
     /// The likeliest first.
     pub places: Vec<Place>,
     /// It is one identifier, which may be misremembered.
     pub lone_name: Option<String>,
     /// Some of the middle of a long query was left out.
     pub is_cut: bool,
+    /// It has several lines, as a bug report or a log has.
+    pub is_report: bool,
 }
 
 fn pattern(source: &str) -> Regex {
@@ -88,7 +97,7 @@ fn concept(word: &str) -> Concept {
         .collect();
     let mut seen = HashSet::new();
     forms.retain(|(term, _)| seen.insert(*term));
-    Concept { word: word.to_owned(), stem: own, forms, count: 0 }
+    Concept { word: word.to_owned(), stem: own, forms, count: 0, is_in_title: false }
 }
 
 fn places(text: &str) -> Vec<Place> {
@@ -133,8 +142,9 @@ impl Question {
         // The folders of a path on someone's machine say nothing of the code.
         let text = &*FOLDERS.replace_all(text, " ");
         let quoted: Vec<_> = QUOTED.find_iter(text).map(|found| found.range()).collect();
-        let mut question =
-            Self { concepts: vec![], phrases: vec![], names: vec![], places: vec![], lone_name: None, is_cut: false };
+        let (title, is_report) = (title_of(text), text.trim().contains('\n'));
+        let mut question = Self { is_report, ..Self::default() };
+        let mut last_identifier = "";
         let mut previous: Option<Term> = None;
         let mut last_word = String::new();
         for (offset, identifier) in identifiers(text) {
@@ -148,6 +158,10 @@ impl Question {
             if parts.len() > 1 || is_type || before.ends_with('`') || after.starts_with('(') || is_dotted {
                 question.names.push(identifier.to_owned());
             }
+            let (is_in_title, before_dot) =
+                (title.contains(&offset), std::mem::replace(&mut last_identifier, identifier));
+            *question.spellings.entry(identifier.to_owned()).or_default() |= is_in_title;
+            question.module_steps.extend(is_dotted.then(|| (before_dot.to_owned(), identifier.to_owned())));
             for word in parts {
                 let compound = (Term::of_stem(&stem(&format!("{last_word}{word}"))), Form::Compound);
                 let earlier = std::mem::replace(&mut last_word, word.clone());
@@ -168,6 +182,7 @@ impl Question {
                 question.concepts.extend((index == question.concepts.len() && index < MAX_CONCEPTS).then_some(new));
                 if let Some(own) = question.concepts.get_mut(index) {
                     own.count += 1;
+                    own.is_in_title |= is_in_title;
                     own.forms.extend((own.count == 1 && !earlier.is_empty()).then_some(compound));
                 }
             }
@@ -182,15 +197,24 @@ impl Question {
         question
     }
 
+    pub fn has_in_title(&self, identifier: &str) -> bool {
+        self.spellings.get(identifier) == Some(&true)
+    }
+
+    /// Whether it writes `name` as code.
+    pub fn spells(&self, name: &str) -> bool {
+        self.names.iter().chain(&self.lone_name).any(|it| it == name)
+    }
+
     /// Whether it is a question such as "how does parse_args work".
     pub fn is_about(&self, name: &str) -> bool {
         let is_beside = |concept: &&Concept| !words(name).contains(&concept.word);
-        self.names.iter().any(|it| it == name)
-            && self.concepts.iter().filter(is_beside).count() <= MAX_WORDS_BESIDE_SUBJECT
+        self.spells(name) && self.concepts.iter().filter(is_beside).count() <= MAX_WORDS_BESIDE_SUBJECT
     }
 
-    pub fn mentions(&self, word: &str) -> bool {
-        self.concepts.iter().any(|concept| concept.stem == word)
+    /// The body of a report often speaks of tests without asking for one.
+    pub fn asks_for_tests(&self) -> bool {
+        self.concepts.iter().any(|concept| concept.stem == "test" && concept.is_in_title)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Ranks in two passes: every definition by its words, then the best again by the model.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::corpus::Corpus;
 use super::features::{self, Features};
@@ -12,6 +12,8 @@ use crate::search::ranking::is_bundled;
 
 /// So many of the best are weighed again, with evidence that costs more.
 const RERANKED: usize = 100;
+/// A report has so many words that a few large files would take every place.
+const MAX_RERANKED_IN_FILE: usize = 6;
 
 /// In the first pass's order, with the features of the best.
 pub fn candidates(corpus: &Corpus, question: &Question) -> (Vec<Ranked>, Vec<Features>) {
@@ -23,6 +25,18 @@ pub fn candidates(corpus: &Corpus, question: &Question) -> (Vec<Ranked>, Vec<Fea
         let is_new = names.len() >= RERANKED || names.insert(&file.entries[it.entry].name);
         is_new || !is_bundled(path.shown())
     });
+    if question.is_report {
+        let (mut counts, mut kept) = (HashMap::<_, usize>::new(), 0);
+        let is_surplus = |it: &mut Ranked| {
+            let count = counts.entry(it.file).or_default();
+            let is_surplus = kept < RERANKED && *count >= MAX_RERANKED_IN_FILE && it.by_place == 0.0;
+            (*count, kept) = (*count + 1, kept + usize::from(!is_surplus));
+            is_surplus
+        };
+        let surplus: Vec<_> = ranked.extract_if(.., is_surplus).collect();
+        let place = ranked.len().min(RERANKED);
+        ranked.splice(place..place, surplus);
+    }
     let features = features::of_best(corpus, question, &scorer, &ranked, ranked.len().min(RERANKED));
     (ranked, features)
 }
@@ -33,7 +47,7 @@ pub fn rank(corpus: &Corpus, question: &Question) -> Vec<Ranked> {
     // A name alone is answered by its likeness.
     if question.lone_name.is_none() {
         let best = &mut ranked[..features.len()];
-        best.iter_mut().zip(&features).for_each(|(it, features)| it.score = model::score(features));
+        best.iter_mut().zip(&features).for_each(|(it, features)| it.score = model::score(features, question.is_report));
         best.sort_by(|one, other| other.score.total_cmp(&one.score));
         // A much used name is in many definitions that outweigh its own.
         let entry = |it: &Ranked| &corpus.files[it.file].1.entries[it.entry];

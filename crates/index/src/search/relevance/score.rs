@@ -7,7 +7,7 @@ use syntax::outline::Kind;
 use syntax::query::distance;
 
 use super::corpus::Corpus;
-use super::question::{Place, Question, shared_ending};
+use super::question::{Concept, Place, Question, shared_ending};
 use crate::catalog::{Definition, FIELDS, Field, FileTerms, NO_ENTRY, Posting};
 use crate::search::ranking::is_secondary;
 
@@ -34,6 +34,8 @@ const NAME_SHARE_WEIGHT: f32 = 0.15;
 const OWNER_LIFT: f32 = 0.3;
 /// The standing of tests, examples and generated code.
 const SECONDARY: f32 = 0.55;
+/// A word in a report's title, against one in its body.
+const TITLE_WEIGHT: f32 = 2.0;
 /// Two words that stand together in a question, against a quoted message.
 const UNQUOTED_PHRASE: f32 = 0.25;
 /// Shares of the best score for a name, a file and a line that the question spells out.
@@ -57,6 +59,8 @@ pub struct Ranked {
 #[derive(Clone, Copy, Default)]
 pub struct Sums {
     pub text: f32,
+    /// The part of that which the title's words give.
+    pub of_title: f32,
     /// The weight of the words that it has at all.
     pub covered: f32,
     /// How many words of its name the question has.
@@ -82,6 +86,7 @@ pub struct Scorer<'a> {
     starts: Vec<usize>,
     sums: Vec<Sums>,
     pub file_scores: Vec<f32>,
+    pub file_scores_of_title: Vec<f32>,
     /// For each of the question's concepts.
     pub words: Vec<Weighed>,
     average_lengths: [f32; FIELDS],
@@ -111,6 +116,7 @@ impl<'a> Scorer<'a> {
             sums: vec![Sums::default(); starts[starts.len() - 1]],
             starts,
             file_scores: vec![0.0; corpus.files.len()],
+            file_scores_of_title: vec![0.0; corpus.files.len()],
             average_lengths: std::array::from_fn(average),
             average_file_length: corpus.files.iter().map(|(_, file)| file.length as f32).sum::<f32>()
                 / corpus.files.len().max(1) as f32,
@@ -154,8 +160,15 @@ impl<'a> Scorer<'a> {
         frequency / (frequency + FILE_SATURATION)
     }
 
-    /// Adds a word's evidence: for each definition and file, that of the best of its forms.
-    fn add(&mut self, forms: &[(Term, f32)], weight: f32, known_rarity: Option<f32>, is_word: bool) -> Weighed {
+    /// Adds a concept's or a phrase's evidence: for each definition and file, that of the best of its forms.
+    fn add(
+        &mut self,
+        forms: &[(Term, f32)],
+        weight: f32,
+        known_rarity: Option<f32>,
+        concept: Option<&Concept>,
+    ) -> Weighed {
+        let title_weight = if concept.is_some_and(|it| it.is_in_title) { weight } else { 0.0 };
         let mut worths = vec![];
         let mut best: HashMap<usize, (f32, f32)> = HashMap::new();
         let (mut best_files, mut own_rarity) = (vec![0.0_f32; self.file_scores.len()], None);
@@ -188,11 +201,13 @@ impl<'a> Scorer<'a> {
         for (index, (score, in_name)) in best {
             let sums = &mut self.sums[index];
             sums.text += weight * score;
-            if is_word {
+            sums.of_title += title_weight * score;
+            if concept.is_some() {
                 sums.covered += weight * (score / COVERING_STRENGTH).min(own_rarity.unwrap_or(0.0));
                 sums.name_words += in_name;
             }
         }
+        self.file_scores_of_title.iter_mut().zip(&best_files).for_each(|(sum, score)| *sum += title_weight * score);
         self.file_scores.iter_mut().zip(best_files).for_each(|(sum, score)| *sum += weight * score);
         Weighed { worth: weight * own_rarity.unwrap_or(0.0), forms: worths }
     }
@@ -215,15 +230,16 @@ impl<'a> Scorer<'a> {
         for concept in &question.concepts {
             let (forms, weight) = (
                 concept.forms.iter().map(|(term, form)| (*term, form.weight())).collect::<Vec<_>>(),
-                1.0 + (concept.count as f32).ln() / 2.0,
+                (1.0 + (concept.count as f32).ln() / 2.0)
+                    * if question.is_report && concept.is_in_title { TITLE_WEIGHT } else { 1.0 },
             );
             let known_rarity = self.corpus.shares.get(&concept.stem).map(|share| 1.0 - share.ln());
-            let word = self.add(&forms, weight, known_rarity, true);
+            let word = self.add(&forms, weight, known_rarity, Some(concept));
             self.whole += word.worth;
             self.words.push(word);
         }
         for &(phrase, is_quoted) in &question.phrases {
-            self.add(&[(phrase, 1.0)], if is_quoted { 1.0 } else { UNQUOTED_PHRASE }, None, false);
+            self.add(&[(phrase, 1.0)], if is_quoted { 1.0 } else { UNQUOTED_PHRASE }, None, None);
         }
     }
 }
@@ -275,7 +291,7 @@ pub fn first_pass<'a>(corpus: &'a Corpus, question: &Question) -> (Vec<Ranked>, 
         let is_secondary = is_secondary(path.shown());
         let frames: Vec<_> =
             places.iter().enumerate().filter(|(_, place)| shared_ending(&place.path, path.shown()) > 0).collect();
-        let wants_tests = question.mentions("test");
+        let wants_tests = question.asks_for_tests();
         for (index, entry) in terms.entries.iter().enumerate() {
             let sums = scorer.sums_of(file, index);
             let at_frames = frames.iter().map(|(rank, place)| place_bonus(entry, *rank, place.line));
