@@ -137,6 +137,17 @@ class De : Ba { De() : base(1) {} }
 W other(W given) { return given; }
 void make() { W w(1); w.draw(1, 2); }
 `,
+      'p.cpp': `struct P {
+  P() {}
+  P(int a) {}
+  void put(int a) {}
+  void put(const char* a) {}
+};
+struct Q : P {};
+void use() { P p(3); p.put("a"); }
+`,
+      'k.kt': 'class K(val a: Int) {\n  constructor() : this(1)\n}\nfun make(k: K) = K()\n',
+      'i.py': 'class Y:\n  def __init__(self): pass\nclass W(Y): pass\ndef make(): W()\n',
       's.swift': 'func move(to a: Int) {}\nfunc move(by a: Int) {}\nfunc step() { move(by: 1) }\n',
       'r.rb': `class Cart
   def initialize(a); end
@@ -151,6 +162,11 @@ class Big < Cart
   def total; super + 1; end
 end
 def make; Cart.new(1); end
+class Cart
+  class << self
+    def mean; total; end
+  end
+end
 `,
       'e.py': 'def tidy(x): pass\ndef warn(): raise ValueError("call tidy(x) first")\n',
     },
@@ -173,12 +189,17 @@ def make; Cart.new(1); end
     'r.rb:2': '13',
     'r.rb:3': '11,6',
     'r.rb:4': '7',
-    'r.rb:5': '8',
+    'r.rb:5': '16,8',
     'e.py:1': '',
+    'p.cpp:2': '',
+    'p.cpp:3': '8',
+    'k.kt:2': '4',
+    'i.py:2': '4',
   }
   const found = await Promise.all(Object.keys(callers).map(async (place) => [place, await lines(place)]))
   assert.deepEqual(Object.fromEntries(found), callers)
   assert.deepEqual([await lines('w.cpp:7', 'It calls'), await lines('s.swift:3', 'It calls')], ['4', '2'])
+  assert.equal(await lines('p.cpp:8', 'It calls'), '4 P.put [by,5 P.put [by')
   assert.doesNotMatch(await related('J.java:3'), /It calls|Overrides/)
 })
 
@@ -196,7 +217,15 @@ test('a frame from another machine finds its file, unless several fit', async (t
     '1:2:lib/cart.rb',
   ])
   assert.match(await refused('read_symbol', { symbols: ['Cart.java:2'] }), /may be any of: src.org.old/)
-  assert.match(await refused('read_symbol', { symbols: ['/gems/other/cart.rb:1'] }), /not found/)
+  assert.match(await ok('read_symbol', { symbols: [frames[1]] }), /was taken for lib.cart.rb/)
+  for (const frame of ['/app/other/cart.rb:1', '/usr/gems/shop-1.0/lib/cart.rb:1'])
+    assert.match(await refused('read_symbol', { symbols: [frame] }), /not found/)
+})
+
+test("a PowerShell function's rename leaves a variable of its name", async (t) => {
+  const { ok, read } = await start(t, { files: { 'a.ps1': 'function Foo { 1 }\n"$Foo $(Foo)"\n$script:Foo = 2\n' } })
+  await ok('rename_symbol', { name: 'Foo', new_name: 'Bar', also: ['a.ps1:2'] })
+  assert.equal(read('a.ps1'), 'function Bar { 1 }\n"$Foo $(Bar)"\n$script:Foo = 2\n')
 })
 
 test('a question about a much used name gives its definition first', async (t) => {
@@ -236,6 +265,7 @@ test("references follow a language's rule of case, and Terraform's qualifiers", 
   })
   const places = async (symbol, at) => rows(await ok('find_references', { symbol, at })).map((row) => row.split(' ')[0])
   assert.deepEqual((await places('Size')).toSorted(), ['a.ps1:1', 'a.ps1:2', 'a.ps1:5'])
+  assert.deepEqual(await places('$Size'), ['a.ps1:1', 'a.ps1:2'])
   assert.deepEqual(await places('var.cidr', 'net/b.tf:3'), ['net/b.tf:1', 'net/b.tf:3'])
   assert.deepEqual(await places('Orders'), ['a.sql:1', 'a.sql:2'])
   assert.deepEqual(

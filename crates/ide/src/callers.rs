@@ -12,7 +12,7 @@ use syntax::names::model::{Expr, Role, Traits};
 use syntax::outline::Symbol;
 use syntax::references::{is_call, is_function_call, mentions};
 
-use crate::overloads::reached;
+use crate::overloads::{reached, takes_as_many};
 use crate::references::{Subject, each_use};
 use crate::select::declared_at;
 
@@ -50,7 +50,7 @@ pub(crate) fn is_called(file: &File, name: &Span) -> bool {
 }
 
 /// A symbol, and those of its declarations that are meant.
-pub(crate) struct Target {
+pub(crate) struct Target<'a> {
     pub entity: Entity,
     pub main: Def,
     is_function: bool,
@@ -60,13 +60,21 @@ pub(crate) struct Target {
     overloads: Vec<Def>,
     /// Those of them that are meant.
     meant: Vec<Def>,
+    file: FileId,
+    symbols: Vec<&'a Symbol>,
 }
 
-impl Target {
+impl<'a> Target<'a> {
     /// `symbols` are one definition, or several overloads.
-    pub fn of(analyzer: &Analyzer, file: FileId, symbols: &[&Symbol]) -> Option<Self> {
+    pub fn of(analyzer: &Analyzer, file: FileId, symbols: &[&'a Symbol]) -> Option<Self> {
         let (symbol, is_function) = (symbols.first()?, symbols.first()?.kind.is_callable());
-        let main = declared_at(analyzer, file, &symbol.name_span)?;
+        // Kotlin's `constructor` and Swift's `init` are no names.
+        let of_class = || {
+            let is_keyword = analyzer.file(file).language.is_keyword(&symbol.name) || symbol.name == "constructor";
+            let class = &analyzer.file(file).outline.symbols.get(symbol.parent.filter(|_| is_keyword)?)?;
+            declared_at(analyzer, file, &class.name_span)
+        };
+        let main = declared_at(analyzer, file, &symbol.name_span).or_else(of_class)?;
         let entity = analyzer.without_lookalikes(analyzer.with_shorthands(analyzer.entity(main)));
         // Where a constructor has its class's name, that name is a use of the class.
         let is_class = is_function && analyzer.role(main) == Role::Type;
@@ -83,11 +91,27 @@ impl Target {
             it.is(Traits::PROTOTYPE) || def.file == file && symbols.iter().any(|symbol| symbol.full().contains(&start))
         };
         let meant = overloads.iter().copied().filter(is_meant).collect();
-        Some(Self { entity, main, is_function, constructed, overloads, meant })
+        Some(Self { entity, main, is_function, constructed, overloads, meant, file, symbols: symbols.to_vec() })
     }
 
     /// Whether a call reaches what is meant, and not another overload.
     fn takes(&self, analyzer: &Analyzer, file: FileId, name: &Span) -> Verdict {
+        // C++'s constructors are known only to the outline.
+        if self.constructed.is_some() && self.overloads.is_empty() {
+            let (home, own) = (analyzer.file(self.file), self.symbols[0]);
+            let all = home
+                .outline
+                .symbols
+                .iter()
+                .filter(|it| (&it.name, it.parent, &it.owner) == (&own.name, own.parent, &own.owner));
+            let fitting = all.filter(|it| takes_as_many(home, it, &analyzer.file(file).text[name.end..]));
+            let (meant, others): (Vec<_>, Vec<_>) = fitting.partition(|it| self.symbols.contains(it));
+            return match (meant.is_empty(), others.is_empty()) {
+                (false, true) => Verdict::Own,
+                (true, false) => Verdict::Other,
+                _ => Verdict::Unknown,
+            };
+        }
         if self.meant.is_empty() || self.meant.len() == self.overloads.len() {
             return Verdict::Own;
         }
@@ -119,7 +143,7 @@ impl Target {
 
 struct Collector<'a> {
     analyzer: &'a Analyzer<'a>,
-    target: &'a Target,
+    target: &'a Target<'a>,
     callers: Vec<Caller>,
 }
 
@@ -169,8 +193,11 @@ impl Collector<'_> {
         let is_declared =
             file.names.use_at(span.start).is_some_and(|it| matches!(file.names[it.value], Expr::Declared(_)));
         let is_definition = is_declared || file.outline.around(span.start).any(|it| it.name_span.end == span.end);
-        let is_in_head =
-            |it: &Symbol| it.kind.is_callable() && (it.declaration.start..it.name_span.start).contains(&span.start);
+        // A result's type, or a base class.
+        let is_in_head = |it: &Symbol| {
+            let end = it.body.as_ref().filter(|_| it.kind.is_type()).map_or(it.name_span.start, |body| body.start);
+            (it.declaration.start..end).contains(&span.start)
+        };
         let has_other_form = target.is_function
             && !file.outline.around(span.start).any(is_in_head)
             && is_function_call(file.language, &file.text, span);
@@ -215,7 +242,7 @@ impl Collector<'_> {
 /// One for each definition that uses the symbol, and whether some files were left unread.
 pub(crate) fn callers_of<'a>(
     analyzer: &'a Analyzer<'a>,
-    target: &'a Target,
+    target: &'a Target<'a>,
     admits: &dyn Fn(&Resolved) -> bool,
 ) -> (Vec<Caller>, bool) {
     let mut all = Collector { analyzer, target, callers: vec![] };
@@ -228,7 +255,13 @@ pub(crate) fn callers_of<'a>(
                 let bases = analyzer.bases(&analyzer.own_instance(*subclass));
                 bases.iter().flat_map(|base| analyzer.constructors(base)).any(|def| target.overloads.contains(&def))
             };
-            analyzer.subtypes(class).into_iter().filter(is_next).flat_map(|it| analyzer.own_constructors(it)).collect()
+            let subclasses: Vec<_> = analyzer.subtypes(class).into_iter().filter(is_next).collect();
+            // Where constructors are overloaded, a subclass inherits none.
+            let inherits = |it: &&Def| {
+                !analyzer.rules(class.file).has_overloads && analyzer.own_constructors(**it).next().is_none()
+            };
+            subclasses.iter().filter(inherits).for_each(|&it| is_partial |= all.add_uses(&analyzer.entity(it), admits));
+            subclasses.into_iter().flat_map(|it| analyzer.own_constructors(it)).collect()
         }
         None => {
             let members = target.entity.declarations.iter().copied().filter(|&def| analyzer.is_member(def));

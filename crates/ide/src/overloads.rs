@@ -2,7 +2,9 @@
 
 use base::text::Span;
 use semantics::analyzer::Analyzer;
+use semantics::files::File;
 use semantics::value::{Def, FileId};
+use syntax::outline::Symbol;
 
 /// How many items a list in brackets has, how many of those cannot be left out, and whether more may follow.
 struct Count {
@@ -47,17 +49,20 @@ fn count_list(text: &str, is_declaration: bool) -> Option<Count> {
     Some(Count { all: items.len(), needed, is_open: has_lambda || items.iter().any(|item| is_rest(&item)) })
 }
 
-fn takes_as_many(analyzer: &Analyzer, function: Def, given: &Count) -> bool {
-    let (file, start) = (analyzer.file(function.file), analyzer.declaration(function).start as usize);
-    // A constructor's declaration starts before its name.
-    let symbol = file
-        .outline
-        .symbols
-        .iter()
-        .find(|it| it.name_span.end > start && it.full_start <= start && it.kind.is_callable());
-    symbol.and_then(|it| count_list(&file.text[it.name_span.end..], true)).is_none_or(|taken| {
+/// Whether the function of `home` takes as many arguments as follow the name. It may, where that is unclear.
+pub fn takes_as_many(home: &File, function: &Symbol, after_name: &str) -> bool {
+    // C++ has a variable's name between a class and its constructor's arguments.
+    let list = after_name.trim_start_matches(|it: char| it.is_alphanumeric() || matches!(it, '_' | ' '));
+    count_list(list, false).zip(count_list(&home.text[function.name_span.end..], true)).is_none_or(|(given, taken)| {
         given.all + usize::from(given.is_open) >= taken.needed && (given.all <= taken.all || taken.is_open)
     })
+}
+
+/// A constructor's declaration starts before its name.
+pub fn symbol_of<'a>(analyzer: &'a Analyzer, function: Def) -> Option<&'a Symbol> {
+    let start = analyzer.declaration(function).start as usize;
+    let mut symbols = analyzer.file(function.file).outline.symbols.iter();
+    symbols.find(|it| it.kind.is_callable() && (it.full_start..it.name_span.end).contains(&start))
 }
 
 /// Those of `functions` that the call whose name is at `name` may mean. It is never none of them.
@@ -69,8 +74,10 @@ pub fn reached(analyzer: &Analyzer, id: FileId, name: &Span, mut functions: Vec<
         }
     };
     prefer(&|def| language.may_call(analyzer, id, name, def));
-    if let Some(given) = count_list(&file.text[name.end..], false).filter(|_| analyzer.rules(id).has_overloads) {
-        prefer(&|def| takes_as_many(analyzer, def, &given));
+    if analyzer.rules(id).has_overloads {
+        prefer(&|def| {
+            symbol_of(analyzer, def).is_none_or(|it| takes_as_many(analyzer.file(def.file), it, &file.text[name.end..]))
+        });
     }
     let call = file.names.constructs.call_at(name.end).filter(|_| functions.len() > 1);
     call.and_then(|call| language.pick_overload(analyzer, id, call, &functions)).map_or(functions, |def| vec![def])

@@ -12,7 +12,7 @@ use syntax::names::model::{Expr, Role, ScopeKind, Traits};
 use syntax::outline::{Kind, Symbol};
 
 use crate::callers::{Caller, Target, callers_of, is_called};
-use crate::overloads::reached;
+use crate::overloads::{reached, symbol_of};
 use crate::select::declared_at;
 
 /// How many calls away a test may be.
@@ -27,7 +27,8 @@ pub struct Related {
     pub callers: Vec<Caller>,
     /// Of a function: where it is named and not called.
     pub uses: Vec<Caller>,
-    pub callees: Vec<Def>,
+    /// Each with whether it is only one of several overloads that a call may mean.
+    pub callees: Vec<(Def, bool)>,
     /// Overrides, implementations or subtypes.
     pub overrides: Vec<Def>,
     pub tests: Vec<Caller>,
@@ -35,7 +36,7 @@ pub struct Related {
     pub is_partial: bool,
 }
 
-fn callees_in(analyzer: &Analyzer, file: FileId, symbol: &Symbol) -> Vec<Def> {
+fn callees_in(analyzer: &Analyzer, file: FileId, symbol: &Symbol) -> Vec<(Def, bool)> {
     let (names, body, mut found) = (analyzer.names(file), &symbol.declaration, vec![]);
     for used in names.uses_in(body).iter().filter(|it| {
         matches!(names[it.value], Expr::Name { .. } | Expr::Member { .. }) && it.span().end != symbol.name_span.end
@@ -54,7 +55,14 @@ fn callees_in(analyzer: &Analyzer, file: FileId, symbol: &Symbol) -> Vec<Def> {
                 && (analyzer.role(def) == Role::Function || is_invoked && analyzer.role(def) != Role::Alias)
         };
         let callees: Vec<_> = defs_of(&meaning).filter(is_callee).filter(|_| meaning.len() == 1).collect();
-        found.extend(reached(analyzer, file, &used.span(), callees).first());
+        let mut callees = reached(analyzer, file, &used.span(), callees);
+        let is_announced = |def: Def| analyzer.declaration(def).is(Traits::PROTOTYPE) && !analyzer.is_member(def);
+        if !analyzer.rules(file).has_overloads {
+            callees.truncate(1);
+        } else if !callees.iter().copied().all(is_announced) {
+            callees.retain(|&def| !is_announced(def));
+        }
+        found.extend(callees.iter().map(|&def| (def, callees.len() > 1)));
     }
     found
 }
@@ -97,6 +105,9 @@ pub fn related(analyzer: &Analyzer, file: FileId, symbol: &Symbol, overloads: &[
         .filter(|&def| analyzer.is_member(def) && analyzer.owner_of(def) != analyzer.owner_of(main))
         .filter(|&def| (def.file, analyzer.declaration(def).span()) != (main.file, analyzer.declaration(main).span()))
         .collect();
+    // In Ruby a reader and its writer are one symbol, but neither overrides the other.
+    overrides
+        .retain(|&def| symbol_of(analyzer, def).is_none_or(|it| it.name.ends_with('=') == symbol.name.ends_with('=')));
     overrides.extend(if analyzer.role(main) == Role::Type && target.constructed.is_none() {
         analyzer.implementers(main)
     } else {
@@ -104,7 +115,8 @@ pub fn related(analyzer: &Analyzer, file: FileId, symbol: &Symbol, overloads: &[
     });
     let mut callees: Vec<_> = overloads.iter().flat_map(|it| callees_in(analyzer, file, it)).collect();
     let mut listed = BTreeSet::new();
-    callees.retain(|def| listed.insert(*def));
+    callees.sort_by_key(|(_, is_unsure)| *is_unsure);
+    callees.retain(|(def, _)| listed.insert(*def));
     // A server would take too long over the callers of every caller.
     analyzer.servers.stop_asking_about(analyzer.family(file));
     let onward = |callers: &[Caller], depth: usize, by_calls: bool| {

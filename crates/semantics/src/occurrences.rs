@@ -8,7 +8,7 @@ use lsp::pool::Need;
 use syntax::language::Language;
 use syntax::names::model::{ANY, Certainty, Expr, Longhand, Role, Use};
 use syntax::names::rules::{Spelling, lists_word};
-use syntax::outline::Outline;
+use syntax::outline::{Kind, Outline};
 use syntax::references::{is_code, mentions};
 
 use super::analyzer::Analyzer;
@@ -91,6 +91,8 @@ impl Analyzer<'_> {
         let whole_words: Vec<_> = mentions(file.language, &file.text, word).map(|span| span.start).collect();
         let is_syntax =
             file.names.is_read() && (file.language.is_keyword(word) || lists_word(self.rules(id).soft_keywords, word));
+        let is_no_variable =
+            || self.file(entity.file).symbol_named_at(&entity.span).is_some_and(|it| it.kind != Kind::Field);
         let occurrence = |start: usize| {
             let span = start..start + word.len();
             let covering = file.names.use_at(start);
@@ -110,6 +112,7 @@ impl Analyzer<'_> {
                 _ if !is_code(file.language, outline, &file.text, start) => (Place::String, Verdict::Other),
                 // It is a piece of a longer name, such as Ruby's `save!` or a path in a shell command.
                 _ if covering.is_some() || is_syntax => return None,
+                _ if (file.language.is_variable)(&file.text[..start]) && is_no_variable() => return None,
                 _ if entity.is_defined_once || id == entity.file && span.end == entity.span.end => {
                     (Place::Code, Verdict::Own)
                 }

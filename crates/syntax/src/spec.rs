@@ -132,6 +132,8 @@ pub struct Spec {
     pub(super) is_function_call: fn(&CallSite) -> bool,
     /// Whether a mention can be of the name with this qualifier, where the language always writes one.
     pub(super) fits_qualifier: fn(&str, &Outline, &Span, &str) -> bool,
+    /// In a language whose scopes are not read: whether a name after this text is a variable's, and so no function's.
+    pub is_variable: fn(&str) -> bool,
     /// Whether a name with this qualifier is known only to the files of its own folder.
     pub is_private_to_folder: fn(&str) -> bool,
     /// Whether a literal's leading spaces are content, so that it must not be indented differently.
@@ -168,6 +170,7 @@ impl Spec {
             is_call: |site| site.is_usual_call,
             is_function_call: |_| false,
             fits_qualifier: |_, _, _, _| true,
+            is_variable: |_| false,
             is_private_to_folder: |_| false,
             is_verbatim: |_, _| true,
             other_verbatim: |_, _| vec![],

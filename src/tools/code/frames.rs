@@ -1,5 +1,6 @@
 //! The definition around a frame of a stack trace, as the languages print one.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -9,36 +10,43 @@ use base::text::reply::{counted, listed};
 use index::search::definitions::{Definition, Definitions};
 use index::search::relevance::question::shared_ending;
 use index::source::NoGrammar;
-use regex::Regex;
+use regex::{Captures, Regex};
 use store::fs::paths::{Resolved, with_slashes};
 use syntax::language::Language;
+use syntax::names::rules::lists_word;
 use syntax::outline::Symbol;
 
 use crate::session::call::Call;
 use crate::tools::place::line_in_file;
 
+/// Folders of installed packages and standard libraries. A file below one is not the workspace's namesake.
+const FOREIGN_FOLDERS: &str = "node_modules site-packages dist-packages vendor gems .cargo .rustup rustc .m2 .nuget";
+const FOREIGN_PATHS: [&str; 6] = ["/pkg/mod/", "/local/go/src/", "/lib/python", "/lib/ruby/", "/Lib/", "/lib/go"];
+
 /// `None` if `written` is no frame, and so may be a name.
-pub fn definition_around(call: &Call, written: &str) -> Option<Result<Definitions>> {
+pub fn definition_around(call: &Call, written: &str, remarks: &mut Vec<String>) -> Option<Result<Definitions>> {
     let plain = line_in_file(call, "symbols", written.trim().trim_matches(['(', ')'])).ok();
     if let Some((path, line)) = plain.filter(|(path, _)| path.real().is_file()) {
         return Some(around_line(call, &path, line));
     }
-    let (path, line) = place_in(written)?;
-    Some(file_for(call, &path).and_then(|path| around_line(call, &path, line)))
+    let (named, line) = place_in(written)?;
+    Some(file_for(call, &named, remarks).and_then(|path| around_line(call, &path, line)))
 }
 
 /// The path and the line that a frame names.
 fn place_in(frame: &str) -> Option<(String, usize)> {
     static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-        let quoted = r#""(?<quoted>[^"]+)", line "#;
+        let quoted = r#""(?<quoted>[^"]+)", line |\((?<bracketed>(?:/|[A-Za-z]:\\)[^:?]+):"#;
         let package = r"(?:(?<package>[a-z0-9_.]+)\.[A-Z][^\s.(]*\.[^\s.(]+\()?";
-        let bare = r"(?<bare>(?:[^\s()]|\([a-zA-Z_.-]+\)/)+?\.[a-zA-Z]+)(?:\?[^\s:]*)?(?::line |:|\(|#L)";
+        let bare = r"(?<bare>(?:[^\s()]|\([a-zA-Z_.-]+\)/)+?\.[a-zA-Z]+)(?:\?[^\s:]*)?(?::line | on line |:|\(|#L)";
         Regex::new(&format!("(?:{quoted}|{package}{bare})(?<line>[1-9][0-9]*)")).expect("a valid pattern")
     });
-    let found = PLACE.captures_iter(frame).find(|it| {
-        it.name("quoted").or(it.name("bare")).is_some_and(|path| Language::for_path(path.as_str().as_ref()).is_some())
-    })?;
-    let path = found.name("quoted").or(found.name("bare"))?.as_str();
+    let path_in = |found: &Captures| {
+        ["quoted", "bracketed", "bare"].iter().find_map(|name| found.name(name)).map(|it| it.range())
+    };
+    let is_source = |path: &Range<usize>| Language::for_path(frame[path.clone()].as_ref()).is_some();
+    let (path, found) =
+        PLACE.captures_iter(frame).find_map(|it| Some((&frame[path_in(&it).filter(is_source)?], it)))?;
     let path = match path.strip_prefix("file://") {
         // On Windows the drive follows a slash.
         Some(url) => {
@@ -52,7 +60,7 @@ fn place_in(frame: &str) -> Option<(String, usize)> {
 }
 
 /// A trace from another machine or a container has other folders above the project's.
-fn file_for(call: &Call, written: &str) -> Result<Resolved> {
+fn file_for(call: &Call, written: &str, remarks: &mut Vec<String>) -> Result<Resolved> {
     let own = call.resolve(written);
     if own.as_ref().is_ok_and(|path| path.real().is_file()) {
         return own;
@@ -60,11 +68,23 @@ fn file_for(call: &Call, written: &str) -> Result<Resolved> {
     let wanted = written.replace('\\', "/");
     let name = wanted.rsplit('/').next().unwrap_or(&wanted);
     let namesakes = call.search(&[], None)?.files_named(name);
-    let shared = |path: &Path| shared_ending(&wanted, &with_slashes(call.resolver().show(path).as_ref()));
+    let shared = |path: &Path| {
+        let count = shared_ending(&wanted, &with_slashes(call.resolver().show(path).as_ref()));
+        let above = format!("{}/", wanted.rsplitn(count + 1, '/').nth(count).unwrap_or(""));
+        let is_foreign = above.split('/').any(|folder| lists_word(FOREIGN_FOLDERS, folder))
+            || FOREIGN_PATHS.iter().any(|path| above.contains(path));
+        if is_foreign { 0 } else { count }
+    };
     let most = namesakes.iter().map(|path| shared(path)).max().filter(|most| *most > 0);
     match &namesakes.into_iter().filter(|path| Some(shared(path)) == most).collect::<Vec<_>>()[..] {
         [] => own,
-        [only] => call.resolve(&only.display().to_string()),
+        [only] => {
+            let path = call.resolve(&only.display().to_string())?;
+            remarks.push(format!(
+                "{written} is not here, and was taken for {path}. Check the function's name against the frame's."
+            ));
+            Ok(path)
+        }
         all => {
             fail!(Ambiguous, "{written} may be any of: {}", listed(all.iter().map(|it| call.resolver().show(it)), 8))
         }
@@ -100,6 +120,8 @@ fn each_language_s_frame_gives_its_place() {
         ("#3 /srv/Cart.php(12): Cart->add()", "/srv/Cart.php"),
         ("from lib/cart.rb:12:in `block in add'", "lib/cart.rb"),
         ("\texample.test/shop@v1.2.0/cart.go:12 +0x1d", "example.test/shop@v1.2.0/cart.go"),
+        ("Fatal error: Uncaught in /srv/Cart.php on line 12", "/srv/Cart.php"),
+        ("at add (/srv/my app/a.js:12:5)", "/srv/my app/a.js"),
         ("at ./src/cart.rs:12:9", "./src/cart.rs"),
     ] {
         assert_eq!(place_in(frame), Some((path.to_owned(), 12)), "{frame}");

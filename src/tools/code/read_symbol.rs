@@ -83,9 +83,9 @@ pub fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     if !(1..=MAX_NAMES).contains(&input.symbols.len()) {
         fail!(InvalidArgument, "symbols needs 1 to {MAX_NAMES} names.");
     }
-    let (mut queries, mut at_frames, mut bad_frames) = (vec![], vec![], vec![]);
+    let (mut queries, mut at_frames, mut bad_frames, mut remarks) = (vec![], vec![], vec![], vec![]);
     for name in &input.symbols {
-        match definition_around(call, name) {
+        match definition_around(call, name, &mut remarks) {
             Some(Ok(found)) => at_frames.push(found),
             Some(Err(error)) => bad_frames.push((name.clone(), error)),
             None => queries.push(Query::new(name)?),
@@ -93,7 +93,8 @@ pub fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
     }
     let limit = at_least("limit", input.limit, 1, DEFAULT_LIMIT)?;
     if let Some(at) = input.at.as_deref().filter(|at| !at.is_empty()) {
-        let (found, remarks) = definitions_at(call, at, &queries, limit)?;
+        let (found, more_remarks) = definitions_at(call, at, &queries, limit)?;
+        remarks.extend(more_remarks);
         at_frames.extend(found);
         return reply(call, &input, &at_frames, vec![], remarks);
     }
@@ -114,7 +115,7 @@ pub fn run(call: &Call, input: Input) -> Result<Reply<Output>> {
         }
     }
 
-    let ((mut missing, mut misses), mut remarks): ((Vec<_>, Vec<_>), _) = (bad_frames.into_iter().unzip(), vec![]);
+    let (mut missing, mut misses): (Vec<_>, Vec<_>) = bad_frames.into_iter().unzip();
     for (query, found) in queries.iter().zip(&found) {
         if found.total == 0 {
             let near = match &only_source {

@@ -20,6 +20,7 @@ use crate::tools::place::{context_of, is_project};
 
 const TIME: Duration = Duration::from_secs(12);
 const MAX_ROWS: usize = 12;
+const BY_NAME: &str = " [by name only]";
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -75,15 +76,12 @@ pub fn related(call: &Call, definition: &Definition, is_alone: bool) -> Result<(
     };
     let of_uses =
         |all: &[Caller], relation| all.iter().map(|it| of_use(analyzer, &of, relation, it)).collect::<Vec<_>>();
-    let of_defs =
-        |all: &[Def], relation| all.iter().map(|&def| of_def(analyzer, &of, relation, def)).collect::<Vec<_>>();
+    let callees = callees.iter().map(|&(def, by_name)| of_def(analyzer, &of, Relation::Callee, def, by_name)).collect();
+    let overrides = overrides.iter().map(|&def| of_def(analyzer, &of, Relation::Override, def, false)).collect();
     let groups = [
         (format!("Callers of {of}"), of_uses(&callers, Relation::Caller)),
-        ("It calls".to_owned(), of_defs(&callees, Relation::Callee)),
-        (
-            if symbol.kind.is_type() { "Subtypes" } else { "Overrides, or is overridden by" }.to_owned(),
-            of_defs(&overrides, Relation::Override),
-        ),
+        ("It calls".to_owned(), callees),
+        (if symbol.kind.is_type() { "Subtypes" } else { "Overrides, or is overridden by" }.to_owned(), overrides),
         ("Tests within three calls".to_owned(), of_uses(&tests, Relation::Test)),
         ("Named without a call".to_owned(), of_uses(&uses, Relation::Use)),
     ];
@@ -107,7 +105,7 @@ pub fn related(call: &Call, definition: &Definition, is_alone: bool) -> Result<(
 
 fn mark_of(caller: &Caller, relation: Relation) -> &'static str {
     match relation {
-        _ if caller.is_by_name => " [by name only]",
+        _ if caller.is_by_name => BY_NAME,
         Relation::Test if !caller.calls => " [not by calls alone]",
         _ => "",
     }
@@ -142,11 +140,11 @@ fn of_use(analyzer: &Analyzer, of: &str, relation: Relation, caller: &Caller) ->
     (format!("{}:{line}{lead}{name}{mark}{more}{detail}", file.path), edge)
 }
 
-fn of_def(analyzer: &Analyzer, of: &str, relation: Relation, def: Def) -> (String, Edge) {
+fn of_def(analyzer: &Analyzer, of: &str, relation: Relation, def: Def, by_name: bool) -> (String, Edge) {
     let (file, name) = (analyzer.file(def.file), analyzer.qualified_name(def));
     let line = Lines::new(&file.text).number_at(analyzer.declaration(def).start as usize);
     (
-        format!("{}:{line} {name}", file.path),
-        Edge { of: of.to_owned(), relation, path: file.path.to_string(), line, name, by_name: false },
+        format!("{}:{line} {name}{}", file.path, if by_name { BY_NAME } else { "" }),
+        Edge { of: of.to_owned(), relation, path: file.path.to_string(), line, name, by_name },
     )
 }

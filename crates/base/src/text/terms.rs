@@ -1,6 +1,7 @@
 //! Turns prose and code into the terms that a ranked search compares: identifiers are split, and words stemmed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
 use frostem::{Algorithm, Stemmer};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -66,7 +67,8 @@ pub fn words(identifier: &str) -> Vec<String> {
 }
 
 pub fn is_stop_word(word: &str) -> bool {
-    word.len() <= 7 && STOP_WORDS.split(' ').any(|stop| stop == word)
+    static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
+    ALL.contains(word)
 }
 
 /// English's stem, less the `er` or `or` of a doer: code names a `Parser` for what a question calls parsing.

@@ -1,6 +1,7 @@
 //! The languages that need only a rule or two of their own.
 
 use base::text::Span;
+use base::text::lines::indentation;
 use base::text::words::{first_word, last_word};
 use project::installed::nearest;
 use syntax::names::model::Role;
@@ -17,6 +18,14 @@ pub struct Plain;
 impl LanguageSemantics for Plain {}
 
 pub struct Ruby;
+
+/// Whether the method whose name is at `name` is its class's own: by `self.`, or inside `class << self`.
+fn is_of_class(text: &str, name: &Span) -> bool {
+    let mut lines = text[..name.start].lines().rev().filter(|line| !line.trim().is_empty());
+    let own = lines.next().unwrap_or("");
+    let outer = lines.find(|line| indentation(line).len() < indentation(own).len());
+    own.ends_with("self.") || outer.into_iter().chain([own]).any(|line| line.trim_start().starts_with("class << self"))
+}
 
 impl LanguageSemantics for Ruby {
     fn features(&self) -> Features {
@@ -37,7 +46,6 @@ impl LanguageSemantics for Ruby {
         let (before, after) = (&file.text[..span.start], file.text[span.end..].trim_start_matches(' '));
         let assigns = before.ends_with('.') && after.starts_with('=') && !after[1..].starts_with(['=', '~', '>']);
         let updates = ["+=", "-=", "*=", "||=", "&&="].iter().any(|sign| after.starts_with(sign));
-        let is_of_class = |text: &str, name: &Span| text[..name.start].ends_with("self.");
         let is_on_class = match before.strip_suffix('.').map(|it| last_word(it.as_bytes())) {
             Some(b"self") | None => (file.outline.around(span.start).next())
                 .is_some_and(|it| !it.kind.is_callable() || is_of_class(&file.text, &it.name_span)),

@@ -16,9 +16,16 @@ pub static SPEC: Spec = Spec {
     interpreters: "pwsh",
     line_comment: "#",
     name_characters: "-",
+    is_variable,
     names: &NameRules::CASELESS,
     ..Spec::new("PowerShell", Family::PowerShell, ".ps1 .psm1 .psd1", Outliner::Own(outline))
 };
+
+/// As in `$a`, `${a}` and `$script:a`.
+fn is_variable(before: &str) -> bool {
+    let before_scope = before.strip_suffix(':').map_or(before, |it| it.trim_end_matches(char::is_alphabetic));
+    before_scope.trim_end_matches('{').ends_with('$')
+}
 
 /// Notes comments and strings from `at` on. In a string's `$(…)` it stops at the closing bracket.
 fn lex(text: &str, mut at: usize, depth: usize, builder: &mut Builder) -> usize {
@@ -73,7 +80,10 @@ fn lex_string(text: &str, mut start: usize, closer: &[u8], depth: usize, builder
                 let name_start = at + 1 + usize::from(rest.starts_with(b"{"));
                 let is_part = |byte: &&u8| is_word_byte(**byte) || **byte == b':';
                 at = name_start + text.as_bytes()[name_start..].iter().take_while(is_part).count();
-                builder.literals.push(std::mem::replace(&mut start, at)..name_start);
+                let code_start = if rest.starts_with(b"{") { name_start } else { name_start - 1 };
+                if at > name_start {
+                    builder.literals.push(std::mem::replace(&mut start, at)..code_start);
+                }
             }
             _ => at += 1,
         }

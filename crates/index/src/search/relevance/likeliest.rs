@@ -5,8 +5,8 @@ use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use base::parallel;
+use memchr::memmem::Finder;
 use store::fs::paths::Resolved;
 use store::fs::read::open_now;
 use store::fs::walk::rules::Folder;
@@ -84,19 +84,21 @@ impl<'a> Sifter<'a> {
         Some(holders)
     }
 
-    fn count(finder: &AhoCorasick, text: &[u8], counts: &mut Counts) {
-        for found in finder.find_iter(&text[..text.len().min(MAX_SCANNED_BYTES)].to_ascii_lowercase()) {
-            counts[found.pattern()] = counts[found.pattern()].saturating_add(1);
+    /// A pass for each word is quicker than one for all, since a question has few.
+    fn count(finders: &[Finder], text: &[u8], counts: &mut Counts) {
+        let text = text[..text.len().min(MAX_SCANNED_BYTES)].to_ascii_lowercase();
+        for (finder, count) in finders.iter().zip(counts) {
+            *count += finder.find_iter(&text).take(usize::from(u16::MAX - *count)).count() as u16;
         }
     }
 
-    fn read(&self, finder: &AhoCorasick, holders: &[&Holder]) -> Vec<Hit<Counts>> {
+    fn read(&self, finders: &[Finder], holders: &[&Holder]) -> Vec<Hit<Counts>> {
         let hits = parallel::map_with(holders, |text: &mut Vec<u8>, Holder { path, .. }| {
             let ((file, metadata), mut found) =
                 (open_now(path).ok().filter(|_| !self.search.deadline.is_over())?, Counts::default());
             text.clear();
             file.take(MAX_SCANNED_BYTES as u64).read_to_end(text).ok()?;
-            Self::count(finder, text, &mut found);
+            Self::count(finders, text, &mut found);
             Some(Hit {
                 path: self.search.scope.resolver.found(path.clone()),
                 language: None,
@@ -162,18 +164,15 @@ impl<'a> Sifter<'a> {
         stem_shares: &mut HashMap<String, f32>,
         remarks: &mut Vec<String>,
     ) -> Vec<Resolved> {
-        let words = self.words.iter().map(|(word, _)| word);
-        let Ok(finder) = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(words) else {
-            return vec![];
-        };
+        let finders: Vec<_> = self.words.iter().map(|(word, _)| Finder::new(word)).collect();
         let (hits, shares) = if let Some(holders) = indexed {
-            let census = self.read(&finder, &holders.iter().step_by(CENSUS_STEP).collect::<Vec<_>>());
+            let census = self.read(&finders, &holders.iter().step_by(CENSUS_STEP).collect::<Vec<_>>());
             let shares = self.shares(&census, census.len());
-            (self.read(&finder, &self.favoured(&holders, &shares)), shares)
+            (self.read(&finders, &self.favoured(&holders, &shares)), shares)
         } else {
             let deadline = self.search.deadline.within(SCAN_TIME);
             let filter = FileFilter { languages: Some(is_code), needles: &[], ascii_suffices: true };
-            let hits = self.search.quiet(&deadline).scan(filter, |counts, _, text| Self::count(&finder, text, counts));
+            let hits = self.search.quiet(&deadline).scan(filter, |counts, _, text| Self::count(&finders, text, counts));
             remarks.extend(deadline.is_over().then(|| "Time ran out before every file was looked at.".to_owned()));
             let shares = self.shares(&hits, total);
             (hits, shares)
