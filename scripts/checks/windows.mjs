@@ -23,8 +23,10 @@ const stubs = cached('windows stubs', (folder) => {
 
 function build() {
   const [common, variables] = [['rustc', '--target', TARGET, BUILD_STD, '--locked'], { ...env, LIBNODE_PATH: stubs }]
-  run('cargo-zigbuild', [...common, '--bin', 'mcp-files-parser'], { env: variables })
-  const exported = ['--', '-C', `link-arg=${stubs}/exports.def`]
+  // Stripping makes the linker fold identical functions, which takes it over ten minutes on unoptimised code.
+  const unstripped = ['--', '-C', 'strip=none']
+  run('cargo-zigbuild', [...common, '--bin', 'mcp-files-parser', ...unstripped], { env: variables })
+  const exported = [...unstripped, '-C', `link-arg=${stubs}/exports.def`]
   run('cargo-zigbuild', [...common, '--lib', '--crate-type', 'cdylib', ...exported], { env: variables })
 }
 
