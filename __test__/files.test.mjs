@@ -55,7 +55,7 @@ test('a hidden file can be edited, and stays hidden', onWindows, async (t) => {
   attrib('+h')
   const before = attrib()
   assert.match(before, /^[A ]*H /)
-  await ok('write_file', { path: 'a', content: '2' })
+  await ok('write_file', { path: 'a', content: '2', mode: 'overwrite' })
   assert.deepEqual([read('a'), attrib()], ['2', before])
   await ok('undo_edit')
   assert.deepEqual([read('a'), attrib()], ['1', before])

@@ -95,6 +95,8 @@ function usesMusl(): boolean {
 }
 
 function load(): { exports: Addon; file: string } {
+  // Clients start a server with few variables. Without this one, neither the addon nor a command finds a program by its name.
+  if (process.platform === 'win32') process.env.PATHEXT ||= '.COM;.EXE;.BAT;.CMD;.VBS;.VBE;.JS;.JSE;.WSF;.WSH;.MSC'
   const platform = platformName()
   const packageName = `mcp-files-rs-${platform}`
   const builtHere = path.join(__dirname, 'addon.node')
