@@ -1,7 +1,7 @@
 // An answer is whole, has nothing twice, and is the same in a large tree as in a small one.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { eventually, headers, rows, start } from './helpers.mjs'
+import { eventually, headers, isWine, rows, start } from './helpers.mjs'
 
 const many = (count, make) => Array.from({ length: count }, (_, index) => make(index))
 const section = (reply, title) => new RegExp(`--- ${title}.*((?:\n(?!---).*)*)`).exec(reply)?.[1] ?? ''
@@ -33,6 +33,7 @@ test("a long log's end counts most, however many different words come before it"
 })
 
 test('a large tree gives the definitions and the pages that a small one would', async (t) => {
+  if (isWine) return t.skip('Wine opens files so slowly that the calls would run out of time')
   const files = Object.fromEntries(
     many(12_050, (at) => [`d${at % 7}${at % 2 ? '-x' : ''}/${at}.js`, `let common${at}\n`]),
   )

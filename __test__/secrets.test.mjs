@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { test } from 'node:test'
-import { onLinux, rows, scratch, start, startHttp, startShell } from './helpers.mjs'
+import { isWine, onLinux, rows, scratch, start, startHttp, startShell } from './helpers.mjs'
 
 const SECRET = 'Zq9xMadeUp'
 const files = {
@@ -54,6 +54,7 @@ test("the server's own keys are hidden in files and in commands' output, and a t
 })
 
 test("list_processes hides other programs' passwords, and its filter cannot probe for them", async (t) => {
+  if (isWine) return t.skip("Wine shows no other process's command line")
   const script = 'console.log(1); setTimeout(() => {}, 60000)'
   const other = spawn(process.execPath, ['-e', script, 'x', '--token', `a ${SECRET}`, `db://me:${SECRET}@host`])
   t.after(() => other.kill())
