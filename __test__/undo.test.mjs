@@ -192,7 +192,11 @@ test('a small change to a large file stores only what changed, and so do its und
   assert.deepEqual(snapshot(cwd), before)
   await ok('undo_edit', { id: undo })
   assert.deepEqual(snapshot(cwd), after)
-  for (const record of journalOf(shared).records()) assert.ok(fs.statSync(record).size < 2000, record)
+  // Each file is a megabyte. On Windows a record also holds access lists.
+  for (const { size } of journalOf(shared)
+    .records()
+    .map((record) => fs.statSync(record)))
+    assert.ok(size < (isWindows ? 10_000 : 2000), `${size} bytes`)
 })
 
 test('a stored record of format 2 is undone', async (t) => {
