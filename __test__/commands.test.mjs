@@ -8,6 +8,7 @@ import {
   eventually,
   inEachShell,
   isWindows,
+  isWine,
   needs,
   onUnix,
   outputOf,
@@ -106,6 +107,7 @@ const RUNNERS = {
 
 for (const [runner, [files, command]] of Object.entries(RUNNERS)) {
   test(`one failure among 3,000 tests of ${runner} shows in one reply`, needs(command.split(' ')[0]), async (t) => {
+    if (isWine && runner === 'pytest') return t.skip('Under Wine they take longer than a call waits')
     // The toolchains live under the real home folder.
     const inRealHome = (variable, name) => [variable, process.env[variable] ?? path.join(os.homedir(), name)]
     const env = Object.fromEntries([

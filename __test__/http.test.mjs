@@ -5,24 +5,25 @@ import http from 'node:http'
 import path from 'node:path'
 import { text } from 'node:stream/consumers'
 import { test } from 'node:test'
-import { cli, eventually, inJson, isAlive, pidOf, scratch, startHttp, toolNames } from './helpers.mjs'
+import { cli, eventually, inJson, isAlive, onLinux, pidOf, scratch, startHttp, toolNames } from './helpers.mjs'
 
 const files = { 'a.js': 'function f() {}\n' }
 const env = { MCP_FILES_TOKEN: 'open-sesame' }
+const authorization = `Bearer ${env.MCP_FILES_TOKEN}`
 const params = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'raw', version: '1' } }
 const initialize = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params })
 const ping = JSON.stringify({ jsonrpc: '2.0', id: 2, method: 'ping' })
 
 /** fetch would not send a Host of our choosing. */
 async function post(url, headers = {}, body = initialize, method = 'POST') {
-  const usual = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' }
+  const usual = { 'content-type': 'application/json', accept: 'application/json, text/event-stream', authorization }
   const request = http.request(url, { method, headers: { ...usual, ...headers } }).on('error', () => {})
   const [response] = await once(request.end(body), 'response')
   return { status: response.statusCode, session: response.headers['mcp-session-id'], body: await text(response) }
 }
 
 test('many clients share one server, and each has its own undo', async (t) => {
-  const { join, cwd } = await startHttp(t, { files, args: [], env: { TRANSPORT: 'http', PORT: '0' } })
+  const { join, cwd } = await startHttp(t, { files, args: [], env: { ...env, TRANSPORT: 'http', PORT: '0' } })
   const clients = await Promise.all(Array.from({ length: 12 }, join))
   await Promise.all(clients.map(({ ok }, n) => ok('write_file', { path: 'log', content: `${n}\n`, mode: 'append' })))
   assert.equal(new Set(fs.readFileSync(path.join(cwd, 'log'), 'utf8').trim().split('\n')).size, 12)
@@ -31,7 +32,7 @@ test('many clients share one server, and each has its own undo', async (t) => {
   assert.deepEqual(fs.readdirSync(cwd).toSorted(), ['a.js', 'log', 'own1'])
 })
 
-test('with no token, paths are confined and nothing that runs code is served', async (t) => {
+test('with no token, paths are confined and nothing that runs code is served', onLinux, async (t) => {
   const client = await (await startHttp(t, { files, args: ['--http', '--port=0', '--tools=all'] })).join()
   const { tools } = await client.client.listTools()
   assert.deepEqual(
@@ -69,25 +70,21 @@ test('it will not start unconfined, or beyond loopback, with no token', () => {
 
 test('Host, Origin and the token are checked', async (t) => {
   const { url } = await startHttp(t, { env })
-  const authorization = `Bearer ${env.MCP_FILES_TOKEN}`
   for (const [headers, status] of [
-    [{ authorization }, 200],
-    [{ authorization, host: 'localhost:1', origin: 'http://localhost:5173' }, 200],
-    [{}, 401],
+    [{}, 200],
+    [{ host: 'localhost:1', origin: 'http://localhost:5173' }, 200],
+    [{ authorization: '' }, 401],
     [{ authorization: `${authorization}x` }, 401],
-    ...['evil.example', '127.0.0.1.evil.example', 'evil.example@localhost'].map((host) => [
-      { authorization, host },
-      403,
-    ]),
-    ...['http://evil.example', 'null', ''].map((origin) => [{ authorization, origin }, 403]),
+    ...['evil.example', '127.0.0.1.evil.example', 'evil.example@localhost'].map((host) => [{ host }, 403]),
+    ...['http://evil.example', 'null', ''].map((origin) => [{ origin }, 403]),
   ]) {
     assert.equal((await post(url, headers)).status, status, JSON.stringify(headers))
   }
-  assert.equal((await post(url.replace('/mcp', '/status'), {}, '', 'GET')).status, 401)
+  assert.equal((await post(url.replace('/mcp', '/status'), { authorization: '' }, '', 'GET')).status, 401)
 })
 
 test('bad requests are refused, and the server goes on', async (t) => {
-  const { url, join } = await startHttp(t, { files })
+  const { url, join } = await startHttp(t, { files, env })
   assert.match((await post(url, {}, '{')).body, /-32700/)
   assert.equal((await post(url, {}, ping)).status, 400)
   assert.match((await post(url, {}, `[${ping}]`)).body, /Batches are not supported/)
@@ -100,7 +97,7 @@ test('bad requests are refused, and the server goes on', async (t) => {
 })
 
 test('past 256 sessions the longest idle one ends, and one with a stream open stays', async (t) => {
-  const { url, join, cwd } = await startHttp(t, { files })
+  const { url, join, cwd } = await startHttp(t, { files, env })
   const listening = await join()
   const sessions = []
   for (let count = 0; count < 300; count++) sessions.push((await post(url)).session)
@@ -108,7 +105,7 @@ test('past 256 sessions the longest idle one ends, and one with a stream open st
   assert.equal((await post(url, { 'mcp-session-id': sessions.at(-1) }, ping)).status, 200)
   await listening.client.ping()
   await listening.transport.terminateSession()
-  assert.equal(JSON.parse(cli(cwd, ['status', '--url', url, '--json']).stdout).sessions, 255)
+  assert.equal(JSON.parse(cli(cwd, ['status', '--url', url, '--json'], { env }).stdout).sessions, 255)
 })
 
 test('--url and status talk to it, and commands live on between calls', async (t) => {
