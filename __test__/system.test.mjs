@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
 import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js'
-import { cli, eventually, inScript, project, scratch, start, startHttp, toolNames, write } from './helpers.mjs'
+import { cli, eventually, inScript, project, onLinux, scratch, start, startHttp, toolNames, write } from './helpers.mjs'
 
 const args = ['--tools', 'default,system']
 const plugin = (name, body, top = '') =>
@@ -96,7 +96,10 @@ test('plug-ins are not even loaded where code may not run', async (t) => {
   for (const server of [
     await start(t, { env, args: ['--tools', 'default,list_tools'] }),
     await start(t, { env, args: ['--tools', 'all', '--read-only'] }),
-    await (await startHttp(t, { env, args: ['--tools', 'all', '--http', '--port=0'] })).join(),
+    // Only Linux serves HTTP without a token.
+    ...(onLinux.skip
+      ? []
+      : [await (await startHttp(t, { env, args: ['--tools', 'all', '--http', '--port=0'] })).join()]),
   ]) {
     assert.doesNotMatch(await server.ok('list_tools'), /A test/)
   }
