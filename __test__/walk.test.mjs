@@ -193,7 +193,9 @@ test('a bare repository is skipped under any name, and its worktrees are searche
     ['commit', '-qm', 'a'],
   ])
     git(origin, ...words)
-  git(cwd, 'clone', '-q', '--bare', origin, 'store')
+  // A clone needs a shell, which git lacks under Wine.
+  fs.renameSync(path.join(origin, '.git'), path.join(cwd, 'store'))
+  git(cwd, '--git-dir=store', 'config', 'core.bare', 'true')
   write(cwd, { '.git': 'gitdir: ./store\n' })
   git(cwd, 'worktree', 'add', '-q', 'main')
   assert.deepEqual(await covered(await start(t, { cwd })), ['main/a'])
