@@ -22,7 +22,7 @@ fn not_passed_on() -> impl Iterator<Item = OsString> {
     WITHHELD.map(OsString::from).into_iter().chain(super::npx::variables())
 }
 
-/// Clients start a server with few variables. Without `PATHEXT`, Windows finds no program and waits for none.
+/// Clients start a server with few variables. `PATHEXT` is set as the addon loads, since the server needs it too.
 fn missing_variables() -> Vec<(&'static str, String)> {
     if !cfg!(windows) {
         return vec![];
@@ -30,7 +30,6 @@ fn missing_variables() -> Vec<(&'static str, String)> {
     let known = |name, default: &str| std::env::var(name).unwrap_or_else(|_| default.to_owned());
     let (root, drive) = (known("SystemRoot", r"C:\Windows"), known("SystemDrive", "C:"));
     let mut defaults = vec![
-        ("PATHEXT", ".COM;.EXE;.BAT;.CMD;.VBS;.VBE;.JS;.JSE;.WSF;.WSH;.MSC".to_owned()),
         ("ComSpec", format!(r"{root}\System32\cmd.exe")),
         ("windir", root.clone()),
         ("SystemRoot", root),

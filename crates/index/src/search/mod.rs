@@ -3,6 +3,7 @@
 pub mod definitions;
 pub mod documents;
 pub mod entries;
+mod files;
 pub mod grep;
 pub mod map;
 pub mod near_matches;

@@ -7,6 +7,7 @@ use syntax::outline::Kind;
 
 use super::corpus::Corpus;
 use super::file_features::FileEvidence;
+use super::model::Features;
 use super::question::{Form, Question};
 use super::score::{Ranked, Scorer, name_bonus};
 use crate::catalog::{Definition, FIELDS, Field, FileTerms, Posting};
@@ -15,9 +16,6 @@ use crate::catalog::{Definition, FIELDS, Field, FileTerms, Posting};
 const NEIGHBOURS: usize = 15;
 /// A name that more files use says nothing of what a test is for.
 const MAX_TESTED_USERS: usize = 30;
-
-/// Each with its name in `model.txt`. Counts are logarithms, so that one large count does not outweigh the rest.
-pub type Features = Vec<(&'static str, f32)>;
 
 fn of_entry(file: &FileTerms, term: Term, entry: usize) -> &[Posting] {
     let postings = file.postings(term);

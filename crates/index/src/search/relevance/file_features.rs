@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use base::text::terms::Term;
 
 use super::corpus::Corpus;
-use super::features::Features;
+use super::model::Features;
 use super::question::Question;
 use super::score::Scorer;
 use crate::catalog::FileTerms;

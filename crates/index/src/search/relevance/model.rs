@@ -3,7 +3,8 @@
 
 use std::sync::OnceLock;
 
-use super::features::Features;
+/// Each with its name in `model.txt`. Counts are logarithms, so that one large count does not outweigh the rest.
+pub type Features = Vec<(&'static str, f32)>;
 
 fn weight_of(name: &str, column: usize) -> Option<f32> {
     let weights = include_str!("model.txt").lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' '))?;

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::corpus::Corpus;
-use super::features::{self, Features};
-use super::model;
+use super::features;
+use super::model::{self, Features};
 use super::question::Question;
 pub use super::score::Ranked;
 use super::score::first_pass;
