@@ -193,9 +193,8 @@ test('a bare repository is skipped under any name, and its worktrees are searche
     ['commit', '-qm', 'a'],
   ])
     git(origin, ...words)
-  // A clone needs a shell, which git lacks under Wine.
+  // One that is made from a checkout keeps its index.
   fs.renameSync(path.join(origin, '.git'), path.join(cwd, 'store'))
-  fs.rmSync(path.join(cwd, 'store/index'))
   git(cwd, '--git-dir=store', 'config', 'core.bare', 'true')
   write(cwd, { '.git': 'gitdir: ./store\n' })
   git(cwd, 'worktree', 'add', '-q', 'main')

@@ -10,7 +10,7 @@ use super::walk::git::Repository;
 
 /// A bare repository has no files of its own, so its worktrees are simply the workspace's folders.
 fn own_repository(resolver: &Resolver) -> Option<Repository> {
-    Repository::around(resolver.workspace()).filter(|own| own.index_file().exists())
+    Repository::around(resolver.workspace()).filter(Repository::has_checkout)
 }
 
 impl Resolver {

@@ -47,10 +47,13 @@ impl Repository {
     /// Whether it is a second copy of the files that `outer` has checked out.
     pub fn is_worktree_of(&self, outer: &Self) -> bool {
         let shared = |repository: &Self| dunce::canonicalize(&repository.common_folder).ok();
-        // A bare repository has no index, and no files but those of its worktrees.
-        self.is_linked_worktree()
-            && outer.index_file().exists()
-            && shared(self).is_none_or(|own| Some(own) == shared(outer))
+        self.is_linked_worktree() && outer.has_checkout() && shared(self).is_none_or(|own| Some(own) == shared(outer))
+    }
+
+    /// A bare repository has no files but those of its worktrees. One that was made from a checkout keeps its index.
+    pub fn has_checkout(&self) -> bool {
+        self.index_file().exists()
+            && (self.is_linked_worktree() || !git_config::read(&self.git_folder, &self.common_folder).is_bare)
     }
 
     /// Another checkout of some repository, unlike a submodule. The pointer tells even once that repository has moved.

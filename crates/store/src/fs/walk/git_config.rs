@@ -1,4 +1,4 @@
-//! Finds the user's global ignore file in git's settings, through their includes.
+//! Reads those of git's settings that a walk needs, through their includes.
 
 use std::path::{Path, PathBuf};
 
@@ -11,6 +11,8 @@ const MAX_INCLUDE_DEPTH: usize = 10;
 pub struct Settings {
     /// `core.excludesFile`, or its default.
     pub ignore_file: PathBuf,
+    /// `core.bare`.
+    pub is_bare: bool,
     /// Every file that was looked for.
     pub files: Vec<PathBuf>,
 }
@@ -22,7 +24,7 @@ fn in_home(path: &str) -> PathBuf {
 pub fn read(git_folder: &Path, common_folder: &Path) -> Settings {
     let configs = std::env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
     let user_folder = configs.unwrap_or_else(|| in_home("~/.config")).join("git");
-    let mut settings = Settings { ignore_file: user_folder.join("ignore"), files: vec![] };
+    let mut settings = Settings { ignore_file: user_folder.join("ignore"), is_bare: false, files: vec![] };
     for file in [user_folder.join("config"), in_home("~/.gitconfig"), common_folder.join("config")] {
         settings.add(&file, git_folder, 0);
     }
@@ -48,6 +50,9 @@ impl Settings {
             let path = in_home(&value.unwrap_or("").trim().replace(r"\\", r"\"));
             if section.eq_ignore_ascii_case("core") && key.eq_ignore_ascii_case("excludesfile") {
                 self.ignore_file = path;
+            } else if section.eq_ignore_ascii_case("core") && key.eq_ignore_ascii_case("bare") {
+                self.is_bare =
+                    ["true", "yes", "on", "1"].iter().any(|word| path.as_os_str().eq_ignore_ascii_case(word));
             } else if key.eq_ignore_ascii_case("path") && includes(section, git_folder) {
                 self.add(&file.parent().unwrap_or(file).join(path), git_folder, depth + 1);
             }
