@@ -12,7 +12,7 @@ use syntax::names::model::{Expr, Role, Traits};
 use syntax::outline::Symbol;
 use syntax::references::{is_call, is_function_call, mentions};
 
-use crate::overloads::{reached, takes_as_many};
+use crate::overloads::{is_declared_by, reached, takes_as_many};
 use crate::references::{Subject, each_use};
 use crate::select::declared_at;
 
@@ -68,12 +68,14 @@ impl<'a> Target<'a> {
     /// `symbols` are one definition, or several overloads.
     pub fn of(analyzer: &Analyzer, file: FileId, symbols: &[&'a Symbol]) -> Option<Self> {
         let (symbol, is_function) = (symbols.first()?, symbols.first()?.kind.is_callable());
-        // Kotlin's `constructor` and Swift's `init` are no names.
+        // A constructor may have a keyword for a name, as Swift's `init` has.
         let of_class = || {
-            let is_keyword = analyzer.file(file).language.is_keyword(&symbol.name) || symbol.name == "constructor";
-            let class = &analyzer.file(file).outline.symbols.get(symbol.parent.filter(|_| is_keyword)?)?;
-            declared_at(analyzer, file, &class.name_span)
+            let class = declared_at(analyzer, file, &analyzer.file(file).outline.symbols[symbol.parent?].name_span)?;
+            let is_this =
+                |def: Def| def.file == file && symbol.full().contains(&(analyzer.declaration(def).start as usize));
+            analyzer.own_constructors(class).any(is_this).then_some(class)
         };
+
         let main = declared_at(analyzer, file, &symbol.name_span).or_else(of_class)?;
         let entity = analyzer.without_lookalikes(analyzer.with_shorthands(analyzer.entity(main)));
         // Where a constructor has its class's name, that name is a use of the class.
@@ -154,10 +156,8 @@ impl Collector<'_> {
         let (outline, offset) = (&file.outline, name.start);
         let symbol = (outline.around(offset).find(|symbol| !outline.is_local(symbol) && symbol.kind.is_callable()))
             .or_else(|| outline.around(offset).last());
-        let is_in = |def: &Def| {
-            let start = self.analyzer.declaration(*def).start as usize;
-            def.file == id && symbol.is_some_and(|it| (it.full_start..it.name_span.end).contains(&start))
-        };
+        let is_in = |def: &Def| def.file == id && symbol.is_some_and(|it| is_declared_by(self.analyzer, *def, it));
+
         if verdict == Verdict::Other || target.meant.iter().chain([&target.main]).any(is_in) {
             return;
         }

@@ -58,11 +58,14 @@ pub fn takes_as_many(home: &File, function: &Symbol, after_name: &str) -> bool {
     })
 }
 
-/// A constructor's declaration starts before its name.
+/// Whether `def` is what `symbol` of the same file declares. A constructor's declaration starts before its name.
+pub fn is_declared_by(analyzer: &Analyzer, def: Def, symbol: &Symbol) -> bool {
+    (symbol.full_start..symbol.name_span.end).contains(&(analyzer.declaration(def).start as usize))
+}
+
 pub fn symbol_of<'a>(analyzer: &'a Analyzer, function: Def) -> Option<&'a Symbol> {
-    let start = analyzer.declaration(function).start as usize;
     let mut symbols = analyzer.file(function.file).outline.symbols.iter();
-    symbols.find(|it| it.kind.is_callable() && (it.full_start..it.name_span.end).contains(&start))
+    symbols.find(|it| it.kind.is_callable() && is_declared_by(analyzer, function, it))
 }
 
 /// Those of `functions` that the call whose name is at `name` may mean. It is never none of them.
