@@ -145,7 +145,7 @@ pub(super) fn of_best(
     let matches: Vec<_> = best.iter().map(|it| context.matches(it)).collect();
     let [most_own, most_in_head] = [|it: &Matches| it.own, |it: &Matches| it.in_head]
         .map(|value| matches.iter().map(value).fold(f32::EPSILON, f32::max));
-    let mut users = HashMap::new();
+    let (mut users, mut of_files) = (HashMap::new(), HashMap::new());
     let of_one = |(place, (it, found)): (usize, (&Ranked, &Matches))| {
         let (entry, file, sums) = (context.entry(it), &corpus.files[it.file].1, scorer.sums_of(it.file, it.entry));
         let name = Term::of_identifier(&entry.name);
@@ -220,7 +220,7 @@ pub(super) fn of_best(
             ("is_private", flag(entry.name.starts_with('_'))),
             ("is_secondary", flag(it.is_secondary && !question.asks_for_tests())),
         ];
-        [own, files.features(it.file)].concat()
+        [&own[..], of_files.entry(it.file).or_insert_with(|| files.features(it.file))].concat()
     };
     best.iter().zip(&matches).enumerate().map(of_one).collect()
 }

@@ -12,6 +12,8 @@ const LONG_BYTES: usize = 6000;
 /// Its start, which may say in words what is wrong, and its end.
 const HEAD_BYTES: usize = 600;
 const TAIL_BYTES: usize = 5000;
+/// The end of an error's kind, and its message.
+pub(super) const ERROR_MESSAGE: &str = r"(?:Error|Exception|error|panic)\]?: .+";
 
 /// The start, then the end, of its lines that differ by more than their numbers. Also whether any such line is left out.
 pub fn condensed(query: &str) -> (Cow<'_, str>, bool) {
@@ -34,7 +36,7 @@ pub fn condensed(query: &str) -> (Cow<'_, str>, bool) {
 /// The line that says most: a report's first, and a log's last error.
 pub fn title_of(text: &str) -> Span {
     static ERROR: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?-u:\w*)(?:Error|Exception|error|panic)\]?: .+").expect("a valid pattern"));
+        LazyLock::new(|| Regex::new(&format!(r"(?-u:\w*){ERROR_MESSAGE}")).expect("a valid pattern"));
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     let Some((first, second)) = lines.next().zip(lines.next()) else { return 0..text.len() };
     let start = text.len() - text.trim_start().len();

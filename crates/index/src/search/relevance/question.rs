@@ -7,7 +7,7 @@ use base::text::terms::{Term, identifiers, is_stop_word, stem, words};
 use regex::Regex;
 use syntax::language::Language;
 
-use super::long_query::{by_importance, condensed, title_of};
+use super::long_query::{ERROR_MESSAGE, by_importance, condensed, title_of};
 use super::thesaurus::{related, synonyms};
 
 /// A longer question has words enough of its own.
@@ -136,7 +136,7 @@ impl Question {
 
     fn of_words(text: &str) -> Self {
         static QUOTED: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r#""[^"\n]+"|\B'[^'\n]+'\B|`[^`\n]+`|(?:Error|Exception|error|panic)\]?: .+"#));
+            LazyLock::new(|| pattern(&format!(r#""[^"\n]+"|\B'[^'\n]+'\B|`[^`\n]+`|{ERROR_MESSAGE}"#)));
         static FOLDERS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:[\w@.:-]*[/\\]){2,}"));
 
         // The folders of a path on someone's machine say nothing of the code.
