@@ -9,6 +9,16 @@ pub fn is_installed(path: &Path) -> bool {
     path.iter().any(|part| part == "node_modules" || part == "site-packages" || part == "dist-packages")
 }
 
+/// Whether a folder, which may be another machine's, is among any language's packages or its standard library.
+/// It is written with slashes, and ends in one.
+pub fn holds_libraries(folder: &str) -> bool {
+    const NAMES: [&str; 7] = ["vendor", "gems", ".cargo", ".rustup", "rustc", ".m2", ".nuget"];
+    const PATHS: [&str; 6] = ["/pkg/mod/", "/local/go/src/", "/lib/python", "/lib/ruby/", "/Lib/", "/lib/go"];
+    is_installed(folder.as_ref())
+        || folder.split('/').any(|name| NAMES.contains(&name))
+        || PATHS.iter().any(|path| folder.contains(path))
+}
+
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
 }

@@ -10,18 +10,14 @@ use base::text::reply::{counted, listed};
 use index::search::definitions::{Definition, Definitions};
 use index::search::relevance::question::shared_ending;
 use index::source::NoGrammar;
+use project::installed::holds_libraries;
 use regex::{Captures, Regex};
 use store::fs::paths::{Resolved, with_slashes};
 use syntax::language::Language;
-use syntax::names::rules::lists_word;
 use syntax::outline::Symbol;
 
 use crate::session::call::Call;
 use crate::tools::place::line_in_file;
-
-/// Folders of installed packages and standard libraries. A file below one is not the workspace's namesake.
-const FOREIGN_FOLDERS: &str = "node_modules site-packages dist-packages vendor gems .cargo .rustup rustc .m2 .nuget";
-const FOREIGN_PATHS: [&str; 6] = ["/pkg/mod/", "/local/go/src/", "/lib/python", "/lib/ruby/", "/Lib/", "/lib/go"];
 
 /// `None` if `written` is no frame, and so may be a name.
 pub fn definition_around(call: &Call, written: &str, remarks: &mut Vec<String>) -> Option<Result<Definitions>> {
@@ -71,9 +67,8 @@ fn file_for(call: &Call, written: &str, remarks: &mut Vec<String>) -> Result<Res
     let shared = |path: &Path| {
         let count = shared_ending(&wanted, &with_slashes(call.resolver().show(path).as_ref()));
         let above = format!("{}/", wanted.rsplitn(count + 1, '/').nth(count).unwrap_or(""));
-        let is_foreign = above.split('/').any(|folder| lists_word(FOREIGN_FOLDERS, folder))
-            || FOREIGN_PATHS.iter().any(|path| above.contains(path));
-        if is_foreign { 0 } else { count }
+        // A library's file is not the workspace's namesake.
+        if holds_libraries(&above) { 0 } else { count }
     };
     let most = namesakes.iter().map(|path| shared(path)).max().filter(|most| *most > 0);
     match &namesakes.into_iter().filter(|path| Some(shared(path)) == most).collect::<Vec<_>>()[..] {
