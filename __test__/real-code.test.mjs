@@ -41,6 +41,11 @@ test('macros around and inside C and C++ declarations cost nothing', (t) =>
       'weight 1-4, EMPTY 5-5, next 6-6',
     ],
     [
+      'alias.c',
+      ['#define HOT __always_inline', 'int a(void) { }', '#define COLD \\', '  __cold', 'int b(void) { }'],
+      'HOT 1-1, a 2-2, COLD 3-4, b 5-5',
+    ],
+    [
       'd.c',
       ['#ifdef OLD', 'int open(long a) {', '#else', 'int open(int a) {', '#endif', '  return a;', '}', 'int after;'],
       'open 2-7, after 8-8',

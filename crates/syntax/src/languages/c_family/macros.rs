@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use base::text::Span;
-use base::text::words::last_word;
 use regex::bytes::Regex;
 
 use crate::builder::Builder;
@@ -17,6 +16,13 @@ use crate::recovery::tokens::{Class, Known, Tokens};
 const NAMED_TESTS: &str = "TEST TEST_F TEST_P TYPED_TEST TYPED_TEST_P BOOST_AUTO_TEST_CASE";
 /// Catch2's and doctest's.
 const TITLED_TESTS: &str = "TEST_CASE TEST_CASE_METHOD TEST_CASE_FIXTURE TEMPLATE_TEST_CASE SCENARIO";
+
+/// Whether the line that has `offset`, with the lines that it continues, starts with `#`.
+fn is_in_directive(text: &[u8], offset: usize) -> bool {
+    let is_continued = |end: &usize| text[..*end].ends_with(b"\\") || text[..*end].ends_with(b"\\\r");
+    let start = memchr::memrchr_iter(b'\n', &text[..offset]).find(|end| !is_continued(end)).map_or(0, |end| end + 1);
+    text[start..].trim_ascii_start().starts_with(b"#")
+}
 
 /// Blanks macros that can only be annotations. Each pattern captures the macro in its one group.
 pub fn hide<'a>(text: &'a str, _: &mut Builder) -> Cow<'a, [u8]> {
@@ -37,8 +43,8 @@ pub fn hide<'a>(text: &'a str, _: &mut Builder) -> Cow<'a, [u8]> {
     let mut source = Cow::Borrowed(text.as_bytes());
     for pattern in ANNOTATIONS.iter() {
         for annotation in pattern.captures_iter(text.as_bytes()).filter_map(|found| found.get(1)) {
-            let before = text.as_bytes()[..annotation.start()].trim_ascii_end();
-            if !matches!(last_word(before), b"define" | b"undef" | b"ifdef" | b"ifndef") {
+            // In a directive it is the macro's own name or body.
+            if !is_in_directive(text.as_bytes(), annotation.end()) {
                 blank(&mut source.to_mut()[annotation.range()]);
             }
         }
