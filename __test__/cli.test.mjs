@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
+import fs from 'node:fs'
 import { test } from 'node:test'
-import { cli, headers, scratch } from './helpers.mjs'
+import { cli, headers, project, scratch } from './helpers.mjs'
 
 const cwd = scratch({
   'src/a.py': '# A user.\nclass User:\n    pass\n',
@@ -17,6 +18,11 @@ test('arguments go by position, as flags or from stdin', () => {
   ])
   assert.match(cli(cwd, ['search_code', '-'], { input: 'User()' }).stdout, /^src\/b.py:2:/)
   assert.match(out('search_code', '--', '--json'), /No matches/)
+})
+
+test("the README's demo finds its symbol", () => {
+  const { demo } = JSON.parse(fs.readFileSync(`${project}/package.json`, 'utf8')).scripts
+  assert.equal(headers(cli(project, demo.split('cli.js ')[1].split(' ')).stdout).length, 1)
 })
 
 test('optimize is on unless turned off, and short forms work', () => {
