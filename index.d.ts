@@ -1211,7 +1211,7 @@ export function searchFiles(input?: SearchFilesInput, options?: CallOptions): Pr
 
 export interface ExecuteCommandInput {
   command: string
-  /** Default 10000; a call returns by 50000 */
+  /** Default 10000, at most 47000 */
   timeout_ms?: number
   cwd?: string
   /** NAME=value entries */

@@ -3,9 +3,15 @@ import { isReadOnly, parameters, type Schema, type ToolInfo, toolsetsOf } from '
 
 const escape = (text: string): string => text.replace(/[|*<_]/g, '\\$&')
 
-const typeOf = (schema: Schema): string =>
-  schema.enum?.map((value) => `\`${value}\``).join(', ') ??
-  (schema.items ? `list of ${schema.items.type}s` : schema.type)
+/** Such as `{path, line?}`. */
+function shapeOf({ properties = {}, required = [] }: Schema): string {
+  const fields = Object.keys(properties).map((name) => (required.includes(name) ? name : `${name}?`))
+  return `\`{${fields.join(', ')}}\``
+}
+
+const typeOf = ({ enum: values, items, type }: Schema): string =>
+  values?.map((value) => `\`${value}\``).join(', ') ??
+  (items ? `list of ${items.properties ? shapeOf(items) : `${items.type}s`}` : type)
 
 function section(tool: ToolInfo): string {
   const rows = parameters(tool).map(

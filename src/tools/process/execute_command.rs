@@ -65,7 +65,7 @@ const HABITS: &[Habit] = &[
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
     command: String,
-    /// Default 10000; a call returns by 50000
+    /// Default 10000, at most 47000
     timeout_ms: Option<i64>,
     cwd: Option<String>,
     /// NAME=value entries
