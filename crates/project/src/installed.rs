@@ -1,7 +1,9 @@
 //! Where each language's package manager puts what it installs.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use store::fs::read::read_found;
 use store::fs::spelling::canonical;
 
@@ -12,11 +14,13 @@ pub fn is_installed(path: &Path) -> bool {
 /// Whether a folder, which may be another machine's, is among any language's packages or its standard library.
 /// It is written with slashes, and ends in one.
 pub fn holds_libraries(folder: &str) -> bool {
-    const NAMES: [&str; 7] = ["vendor", "gems", ".cargo", ".rustup", "rustc", ".m2", ".nuget"];
-    const PATHS: [&str; 6] = ["/pkg/mod/", "/local/go/src/", "/lib/python", "/lib/ruby/", "/Lib/", "/lib/go"];
-    is_installed(folder.as_ref())
-        || folder.split('/').any(|name| NAMES.contains(&name))
-        || PATHS.iter().any(|path| folder.contains(path))
+    static LIBRARIES: LazyLock<Regex> = LazyLock::new(|| {
+        let names = r"vendor|gems|\.cargo|cargo/(?:registry|git)|\.?rustup|rustc|\.m2|\.nuget|\.pub-cache|pkg/mod|Lib";
+        let runtimes = r"lib(?:64)?/(?:(?:python|pypy)[^/]*|ruby|go|golang)|local/go/src|Go/src|go[/@-]?\d+\.[\d.]+";
+        let go_module = r"[^/]+@v\d+\.[^/]+";
+        Regex::new(&format!("(?:^|/)(?:{names}|{runtimes}|{go_module})/")).expect("a valid pattern")
+    });
+    is_installed(folder.as_ref()) || LIBRARIES.is_match(folder)
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

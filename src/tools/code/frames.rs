@@ -13,6 +13,7 @@ use index::source::NoGrammar;
 use project::installed::holds_libraries;
 use regex::{Captures, Regex};
 use store::fs::paths::{Resolved, with_slashes};
+use store::fs::read::read_found;
 use syntax::language::Language;
 use syntax::outline::Symbol;
 
@@ -32,9 +33,10 @@ pub fn definition_around(call: &Call, written: &str, remarks: &mut Vec<String>) 
 /// The path and the line that a frame names.
 fn place_in(frame: &str) -> Option<(String, usize)> {
     static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-        let quoted = r#""(?<quoted>[^"]+)", line |\((?<bracketed>(?:/|[A-Za-z]:\\)[^:?]+):"#;
+        let quoted = r#""(?<quoted>[^"]+)", line |\((?<bracketed>(?:/|file:///|[A-Za-z]:\\)[^:?]+):"#;
         let package = r"(?:(?<package>[a-z0-9_.]+)\.[A-Z][^\s.(]*\.[^\s.(]+\()?";
-        let bare = r"(?<bare>(?:[^\s()]|\([a-zA-Z_.-]+\)/)+?\.[a-zA-Z]+)(?:\?[^\s:]*)?(?::line | on line |:|\(|#L)";
+        let bare =
+            r"(?<bare>(?:[^\s()]|\([a-zA-Z_.-]+\)/)+?\.[a-zA-Z]+1?)(?:\?[^\s:]*)?(?:(?:: ?| on | )line |:|\(|#L)";
         Regex::new(&format!("(?:{quoted}|{package}{bare})(?<line>[1-9][0-9]*)")).expect("a valid pattern")
     });
     let path_in = |found: &Captures| {
@@ -48,11 +50,19 @@ fn place_in(frame: &str) -> Option<(String, usize)> {
         Some(url) => {
             percent_encoding::percent_decode_str(&url[usize::from(url.get(2..3) == Some(":"))..]).decode_utf8_lossy()
         }
-        None => path.into(),
+        // Dart's `package:shop/cart.dart` is `lib/cart.dart` of that package.
+        None => path.strip_prefix("package:").map_or(path.into(), |it| it.replacen('/', "/lib/", 1).into()),
     };
     // The JVM prints only a file's name, whose folders are its class's package.
     let folders = found.name("package").map(|package| format!("{}/", package.as_str().replace('.', "/")));
     Some((format!("{}{path}", folders.unwrap_or_default()), found["line"].parse().ok()?))
+}
+
+/// Whether a file declares the package that has the folders of `wanted`. Kotlin's folders need not be named for it.
+fn is_in_package(file: &Path, wanted: &str) -> bool {
+    let Some((folders, _)) = wanted.rsplit_once('/').filter(|_| !wanted.starts_with('/')) else { return false };
+    let declaration = format!("package {}", folders.replace('/', "."));
+    read_found(file).is_some_and(|text| text.lines().any(|line| line.trim().trim_end_matches(';') == declaration))
 }
 
 /// A trace from another machine or a container has other folders above the project's.
@@ -65,7 +75,10 @@ fn file_for(call: &Call, written: &str, remarks: &mut Vec<String>) -> Result<Res
     let name = wanted.rsplit('/').next().unwrap_or(&wanted);
     let namesakes = call.search(&[], None)?.files_named(name);
     let shared = |path: &Path| {
-        let count = shared_ending(&wanted, &with_slashes(call.resolver().show(path).as_ref()));
+        let count = match shared_ending(&wanted, &with_slashes(call.resolver().show(path).as_ref())) {
+            0 | 1 if is_in_package(path, &wanted) => wanted.split('/').count(),
+            count => count,
+        };
         let above = format!("{}/", wanted.rsplitn(count + 1, '/').nth(count).unwrap_or(""));
         // A library's file is not the workspace's namesake.
         if holds_libraries(&above) { 0 } else { count }
@@ -118,6 +131,12 @@ fn each_language_s_frame_gives_its_place() {
         ("Fatal error: Uncaught in /srv/Cart.php on line 12", "/srv/Cart.php"),
         ("at add (/srv/my app/a.js:12:5)", "/srv/my app/a.js"),
         ("at ./src/cart.rs:12:9", "./src/cart.rs"),
+        ("at add (file:///srv/a%20(1).js:12:5)", "/srv/a (1).js"),
+        (r"At C:\srv\run.ps1:12 char:3", r"C:\srv\run.ps1"),
+        (r"at Add-Item, C:\srv\run.ps1: line 12", r"C:\srv\run.ps1"),
+        ("./run.sh: line 12: add: command not found", "./run.sh"),
+        (r#"  on main.tf line 12, in resource "a" "b":"#, "main.tf"),
+        ("#0      add (package:shop/src/cart.dart:12:3)", "shop/lib/src/cart.dart"),
     ] {
         assert_eq!(place_in(frame), Some((path.to_owned(), 12)), "{frame}");
     }
