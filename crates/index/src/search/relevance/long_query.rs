@@ -33,10 +33,12 @@ pub fn condensed(query: &str) -> (Cow<'_, str>, bool) {
     (format!("{head}\n{tail}").into(), true)
 }
 
-/// The line that says most: a report's first, and a log's last error.
+/// The line that says most: a report's first, and a log's last error, or else its last line.
 pub fn title_of(text: &str) -> Span {
-    static ERROR: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(&format!(r"(?-u:\w*){ERROR_MESSAGE}")).expect("a valid pattern"));
+    static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!(r"(?-u:\w*)(?:{ERROR_MESSAGE}|(?:Error|Exception|ERROR|FATAL)\]?:? .+)"))
+            .expect("a valid pattern")
+    });
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     let Some((first, second)) = lines.next().zip(lines.next()) else { return 0..text.len() };
     let start = text.len() - text.trim_start().len();
@@ -48,7 +50,10 @@ pub fn title_of(text: &str) -> Span {
         || first.chars().take(24).filter(char::is_ascii_digit).count() >= 6
         || ["INFO", "DEBUG", "WARN", "TRACE"].iter().any(|level| first.trim_start_matches('[').starts_with(level));
     match is_log {
-        true => ERROR.find_iter(text).last().map_or(0..0, |error| error.range()),
+        true => {
+            let end = text.trim_end().len();
+            ERROR.find_iter(text).last().map_or(text[..end].rfind('\n').unwrap_or(0)..end, |error| error.range())
+        }
         false => start..start + first.len(),
     }
 }
