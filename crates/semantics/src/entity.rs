@@ -138,11 +138,14 @@ impl NameResolver<'_> {
     }
 
     fn all_named_as(&self, def: Def) -> Vec<Def> {
-        let mut files = self.declaring(self.name_of(def), self.family(def.file)).to_vec();
-        if !files.contains(&def.file) {
-            files.push(def.file);
-        }
-        self.named_in_files(&files, self.name_of(def))
+        let named = |word: &String| {
+            let mut files = self.declaring(word, self.family(def.file)).to_vec();
+            if !files.contains(&def.file) {
+                files.push(def.file);
+            }
+            self.named_in_files(&files, word)
+        };
+        self.spellings_of(def).iter().flat_map(named).collect()
     }
 
     fn group(&self, main: Def) -> BTreeSet<Def> {

@@ -16,6 +16,13 @@ impl NameResolver<'_> {
         Sought { word: self.name_of(def), space: self.declaration(def).space, arity: None, from: def.file }
     }
 
+    /// Its name, and where case is ignored the other ways in which the workspace writes it.
+    pub(crate) fn spellings_of(&self, def: Def) -> Vec<String> {
+        let is_caseless = self.rules(def.file).ignores_case && self.role(def) == Role::Function;
+        let others = if is_caseless { self.other_cases(self.name_of(def)) } else { vec![] };
+        [vec![self.name_of(def).to_owned()], others].concat()
+    }
+
     /// Whether a member of another type can stand in for it. In a static language, a field only hides one.
     pub fn is_overridable(&self, def: Def) -> bool {
         let (it, rules) = (self.declaration(def), self.rules(def.file));
@@ -29,7 +36,10 @@ impl NameResolver<'_> {
         let count = |def: Def| self.inside(def, Role::Parameter).count();
         let ancestors = types.iter().flat_map(|it| self.ancestry(it)).filter(|it| matches!(it, Value::Instance(..)));
         let (is_static, sought) = (self.declaration(member).is(Traits::STATIC), self.as_sought(member));
-        let all = ancestors.filter_map(|it| type_def(&it)).flat_map(|def| self.own_members(def, is_static, sought));
+        let words = self.spellings_of(member);
+        let members_of =
+            |def| words.iter().flat_map(move |word| self.own_members(def, is_static, Sought { word, ..sought }));
+        let all = ancestors.filter_map(|it| type_def(&it)).flat_map(members_of);
         all.filter(|&it| self.is_overridable(it) && (!self.rules(it.file).has_overloads || count(it) == count(member)))
             .collect()
     }
@@ -200,12 +210,18 @@ impl NameResolver<'_> {
             })
     }
 
+    /// Whether it is a member that the language itself calls, by a name that it dictates.
+    pub fn is_special_member(&self, def: Def) -> bool {
+        let (name, rules) = (self.name_of(def), self.rules(def.file));
+        let is_special = lists_word(rules.universal_members, name)
+            || rules.is_dynamic && name.starts_with("__") && name.ends_with("__");
+        is_special && self.is_member(def)
+    }
+
     /// Whether a library, or the language, may have dictated a member's name.
     pub fn may_override_library(&self, member: Def) -> bool {
         let (it, name, rules) = (self.declaration(member), self.name_of(member), self.rules(member.file));
-        let is_special = lists_word(rules.universal_members, name)
-            || rules.is_dynamic && name.starts_with("__") && name.ends_with("__");
-        if self.is_member(member) && is_special {
+        if self.is_special_member(member) {
             return true;
         }
         if !self.is_overridable(member) || it.is(Traits::OWN_NAME | Traits::FOLDER_PRIVATE) {

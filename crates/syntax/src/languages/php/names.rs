@@ -15,6 +15,9 @@ pub const RULES: NameRules = NameRules {
     sees_outer_namespaces: false,
     has_named_arguments: true,
     ignores_case: true,
+    universal_members:
+        "__construct __destruct __call __callStatic __get __set __isset __unset __sleep __wakeup __serialize
+        __unserialize __toString __invoke __set_state __clone __debugInfo",
     containers: Containers { top_types: "stdClass", ..Containers::NONE },
     ..NameRules::NONE
 };
@@ -242,7 +245,7 @@ fn function(r: &mut Reader, node: Node, name: Option<Node>) {
         Some(name) => declare(r, node, name, Role::Function, Space::CALLABLE),
         None => r.anonymous(&node, Role::Function),
     };
-    let (outer, is_constructor) = (r.scope, r.names.name_of(id) == "__construct");
+    let (outer, is_constructor) = (r.scope, r.names.name_of(id).eq_ignore_ascii_case("__construct"));
     r[id].traits.set(Traits::CONSTRUCTOR, is_constructor);
     r.inside(id, |r| {
         let scope = r.scope;
