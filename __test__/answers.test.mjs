@@ -32,6 +32,18 @@ test("a long log's end counts most, however many different words come before it"
   assert.match(reply, /only the start and the end/)
 })
 
+test("a log's last error leads to the function that it names, however it is worded", async (t) => {
+  const others = many(30, (at) => `def open_connection_${at}(worker, socket):\n    return socket.read(buffer)\n`)
+  const { ok } = await start(t, { files: { 'net.py': others.join(''), 'a.py': 'def tidy_up():\n    assert 0\n' } })
+  const noise = many(3, (at) => `12:00:0${at} INFO worker opened connection and read buffer from socket\n`).join('')
+  for (const end of [
+    'AssertionError in tidy_up()',
+    '12:00:04 ERROR tidy_up() gave up\n12:00:05 INFO bye',
+    'tidy_up() hung',
+  ])
+    assert.equal(headers(await ok('find_code', { query: noise + end }))[0], '1:2:a.py', end)
+})
+
 test('a large tree gives the definitions and the pages that a small one would', async (t) => {
   if (isWine) return t.skip('Wine opens files so slowly that the calls would run out of time')
   const files = Object.fromEntries(
@@ -147,7 +159,7 @@ void make() { W w(1); w.draw(1, 2); }
 struct Q : P {};
 void use() { P p(3); p.put("a"); }
 `,
-      'k.kt': 'class K(val a: Int) {\n  constructor() : this(1)\n}\nfun make(k: K) = K()\n',
+      'k.kt': 'class K(val a: Int) {\n  constructor() : this(1)\n}\nfun make(k: K) = K()\nfun one() = K(1)\n',
       'i.py': 'class Y:\n  def __init__(self): pass\nclass W(Y): pass\ndef make(): W()\n',
       's.swift': 'func move(to a: Int) {}\nfunc move(by a: Int) {}\nfunc step() { move(by: 1) }\n',
       'r.rb': `class Cart
@@ -204,12 +216,102 @@ end
   assert.doesNotMatch(await related('J.java:3'), /It calls|Overrides/)
 })
 
+test('related knows the other ways to call a constructor, and what no call names', async (t) => {
+  const { ok } = await start(t, {
+    files: {
+      'a.swift': `class Cart {
+  init(n: Int) {}
+  convenience init(name: String) { self.init(n: 1) }
+  deinit { log() }
+}
+extension Cart {
+  convenience init(json: String) { self.init(name: json) }
+}
+class Big: Cart { init() { super.init(n: 3) } }
+func one() { _ = Cart.init(n: 1) }
+func two() { _ = Cart(json: "") }
+func log() {}
+func same(c: Cart) -> Cart { c }
+`,
+      'a.php': `<?php
+namespace Shop;
+class Cart {
+  function __construct() {}
+  static function make() { return new self(); }
+  function __get($name) {}
+}
+function full() { return new \\Shop\\Cart; }
+`,
+      'a.cs': `class Cart {
+  static Cart() {}
+  Cart() {}
+  ~Cart() {}
+  object One() { return new Cart(); }
+  object Many() { return new Cart[3]; }
+}
+static class More {
+  static void Put(this Cart c) {}
+  static void Put(this Cart c, int a, int b) {}
+}
+`,
+      'a.cpp': `struct Cart { Cart(); ~Cart(); void put(int a); void put(); };
+Cart::Cart() {}
+Cart::~Cart() {}
+void Cart::put(int a) {}
+void Cart::put() {}
+void make() { new Cart; }
+void end(Cart* c) { c->~Cart(); }
+void one(Cart& c) { c.put(1); }
+`,
+      'A.java': `class A {
+  void put(Object o) {}
+  void put(String s) {}
+  void joined(String s) { put("a" + s); }
+  void asked(String s) { put("a".equals(s)); }
+}
+`,
+      'a.kt': 'class K {\n  operator fun get(i: Int) = i\n}\n',
+      'a.py': 'class P:\n  def __len__(self): pass\n',
+      'a.rb': 'class R\n  def [](i); end\nend\n',
+    },
+  })
+  const related = (place) => ok('read_symbol', { symbols: [place], related: true })
+  const sure = async (place) =>
+    (section(await related(place), 'Callers').match(/(?<=^\w+\.\w+:)\d+(?= \S+:)/gm) ?? [])
+      .map(Number)
+      .toSorted((a, b) => a - b)
+  const callers = {
+    'a.swift:2': [3, 9, 10],
+    'a.swift:3': [7],
+    'a.swift:7': [11],
+    'a.php:4': [5, 8],
+    'a.cs:3': [5],
+    'a.cpp:2': [6],
+    'a.cpp:4': [8],
+    'a.cpp:5': [],
+    'A.java:3': [4],
+  }
+  const found = await Promise.all(Object.keys(callers).map(async (place) => [place, await sure(place)]))
+  assert.deepEqual(Object.fromEntries(found), callers)
+  for (const place of ['a.swift:4', 'a.php:6', 'a.cs:2', 'a.cs:4', 'a.cpp:3', 'a.kt:2', 'a.py:2', 'a.rb:2']) {
+    const reply = await related(place)
+    assert.match(reply, /may be called without its name/, place)
+    assert.doesNotMatch(reply, /--- Callers/, place)
+  }
+  assert.match(section(await related('a.swift:4'), 'It calls'), /a.swift:12 log/)
+  assert.doesNotMatch(await related('a.cs:9'), /Overrides/)
+  assert.doesNotMatch(await related('a.swift:2'), /same|by name only/)
+})
+
 test('a frame from another machine finds its file, unless several fit', async (t) => {
   const { ok, refused } = await start(t, {
     files: {
       'src/org/shop/Cart.java': 'class Cart {\n  void add() {}\n}\n',
       'src/org/old/Cart.java': '',
       'lib/cart.rb': 'def add\nend\n',
+      'kt/Main.kt': 'package com.k\nfun main() {}\n',
+      'src/lib.rs': 'fn a() {}\n',
+      'server.go': 'func a() {}\n',
     },
   })
   const frames = ['at org.shop.Cart.add(Cart.java:2)', "/app/lib/cart.rb:1:in `add'"]
@@ -219,7 +321,16 @@ test('a frame from another machine finds its file, unless several fit', async (t
   ])
   assert.match(await refused('read_symbol', { symbols: ['Cart.java:2'] }), /may be any of: src.org.old/)
   assert.match(await ok('read_symbol', { symbols: [frames[1]] }), /was taken for lib.cart.rb/)
-  for (const frame of ['/app/other/cart.rb:1', '/usr/gems/shop-1.0/lib/cart.rb:1'])
+  const own = ['at com.k.MainKt.main(Main.kt:2)', '/go/src/app/server.go:1']
+  assert.deepEqual(headers(await ok('read_symbol', { symbols: own })), ['2:2:kt/Main.kt', '1:1:server.go'])
+  for (const frame of [
+    '/app/other/cart.rb:1',
+    '/usr/gems/shop-1.0/lib/cart.rb:1',
+    'at com.other.MainKt.main(Main.kt:2)',
+    '/usr/local/cargo/registry/src/index/serde-1.0.0/src/lib.rs:1:5',
+    '/opt/homebrew/Cellar/go/1.22.1/libexec/src/net/http/server.go:1',
+    'example.test/rpc@v1.2.3/server.go:1',
+  ])
     assert.match(await refused('read_symbol', { symbols: [frame] }), /not found/)
 })
 
@@ -251,6 +362,29 @@ function c(foo $f, $g) { $f->RUNIT(); return $g->SIZE; }
   assert.equal(await lines('DOIT'), '2,4')
   await ok('rename_symbol', { name: 'Foo', new_name: 'Bar' })
   assert.ok((await ok('read_file', { path: 'a.php' })).includes(source.replace(/foo/gi, 'Bar').trim()))
+})
+
+test("PHP's case is ignored in overrides and in qualified names too", async (t) => {
+  const files = {
+    'a.php': '<?php\nnamespace Shop;\nclass Cart { function addItem() {} }\nfunction logIt() {}\n',
+    'b.php': `<?php
+class Big extends \\shop\\CART { function additem() {} }
+function a(Big $big) { $big->ADDITEM(); }
+function b() { \\Shop\\LOGIT(); }
+function c() { \\Other\\logit(); return new \\Other\\cart(); }
+`,
+  }
+  const { ok } = await start(t, { files })
+  const places = async (symbol) =>
+    rows(await ok('find_references', { symbol }))
+      .map((row) => row.split(' ')[0])
+      .toSorted()
+      .join()
+  assert.deepEqual(await Promise.all(['Cart', 'Cart.addItem', 'logIt'].map(places)), [
+    'a.php:3,b.php:2',
+    'a.php:3,b.php:2,b.php:3',
+    'a.php:4,b.php:4',
+  ])
 })
 
 test("references follow a language's rule of case, and Terraform's qualifiers", async (t) => {

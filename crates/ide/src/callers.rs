@@ -1,20 +1,23 @@
 //! The definitions that call or name a symbol.
 
+use std::collections::BTreeSet;
+
 use base::text::Span;
+use base::text::words::last_word;
 use index::search::ranking::{is_bundled, is_test};
 use semantics::analyzer::Analyzer;
 use semantics::entity::Entity;
 use semantics::files::File;
 use semantics::occurrences::{Occurrence, Place, Verdict};
-use semantics::value::{Def, FileId, defs_of};
+use semantics::value::{Def, FileId};
 use store::fs::paths::Resolved;
-use syntax::names::model::{Expr, Role, Traits};
+use syntax::names::model::{Expr, Role};
 use syntax::outline::Symbol;
 use syntax::references::{is_call, is_function_call, mentions};
 
-use crate::overloads::{is_declared_by, reached, takes_as_many};
+use crate::overloads::is_declared_by;
 use crate::references::{Subject, each_use};
-use crate::select::declared_at;
+use crate::target::Target;
 
 const ENOUGH_USES: usize = 200;
 
@@ -47,100 +50,6 @@ fn test_title(text: &str, offset: usize) -> Option<&str> {
 
 pub(crate) fn is_called(file: &File, name: &Span) -> bool {
     file.names.constructs.call_at(name.end).is_some() || is_call(file.language, &file.text, name)
-}
-
-/// A symbol, and those of its declarations that are meant.
-pub(crate) struct Target<'a> {
-    pub entity: Entity,
-    pub main: Def,
-    is_function: bool,
-    /// The class, if it is a constructor.
-    pub constructed: Option<Def>,
-    /// The functions of its name in its scope, or its class's constructors.
-    overloads: Vec<Def>,
-    /// Those of them that are meant.
-    meant: Vec<Def>,
-    file: FileId,
-    symbols: Vec<&'a Symbol>,
-}
-
-impl<'a> Target<'a> {
-    /// `symbols` are one definition, or several overloads.
-    pub fn of(analyzer: &Analyzer, file: FileId, symbols: &[&'a Symbol]) -> Option<Self> {
-        let (symbol, is_function) = (symbols.first()?, symbols.first()?.kind.is_callable());
-        // A constructor may have a keyword for a name, as Swift's `init` has.
-        let of_class = || {
-            let class = declared_at(analyzer, file, &analyzer.file(file).outline.symbols[symbol.parent?].name_span)?;
-            let is_this =
-                |def: Def| def.file == file && symbol.full().contains(&(analyzer.declaration(def).start as usize));
-            analyzer.own_constructors(class).any(is_this).then_some(class)
-        };
-
-        let main = declared_at(analyzer, file, &symbol.name_span).or_else(of_class)?;
-        let entity = analyzer.without_lookalikes(analyzer.with_shorthands(analyzer.entity(main)));
-        // Where a constructor has its class's name, that name is a use of the class.
-        let is_class = is_function && analyzer.role(main) == Role::Type;
-        let is_constructor = analyzer.declaration(main).is(Traits::CONSTRUCTOR);
-        let constructed = if is_class { Some(main) } else { analyzer.owner_of(main).filter(|_| is_constructor) };
-        let is_beside =
-            |def: &Def| def.file == main.file && analyzer.declaration(*def).scope == analyzer.declaration(main).scope;
-        let overloads: Vec<_> = match constructed {
-            Some(class) => analyzer.own_constructors(class).collect(),
-            None => entity.declarations.iter().copied().filter(|def| is_function && is_beside(def)).collect(),
-        };
-        let is_meant = |def: &Def| {
-            let (it, start) = (analyzer.declaration(*def), analyzer.declaration(*def).start as usize);
-            it.is(Traits::PROTOTYPE) || def.file == file && symbols.iter().any(|symbol| symbol.full().contains(&start))
-        };
-        let meant = overloads.iter().copied().filter(is_meant).collect();
-        Some(Self { entity, main, is_function, constructed, overloads, meant, file, symbols: symbols.to_vec() })
-    }
-
-    /// Whether a call reaches what is meant, and not another overload.
-    fn takes(&self, analyzer: &Analyzer, file: FileId, name: &Span) -> Verdict {
-        // C++'s constructors are known only to the outline.
-        if self.constructed.is_some() && self.overloads.is_empty() {
-            let (home, own) = (analyzer.file(self.file), self.symbols[0]);
-            let all = home
-                .outline
-                .symbols
-                .iter()
-                .filter(|it| (&it.name, it.parent, &it.owner) == (&own.name, own.parent, &own.owner));
-            let fitting = all.filter(|it| takes_as_many(home, it, &analyzer.file(file).text[name.end..]));
-            let (meant, others): (Vec<_>, Vec<_>) = fitting.partition(|it| self.symbols.contains(it));
-            return match (meant.is_empty(), others.is_empty()) {
-                (false, true) => Verdict::Own,
-                (true, false) => Verdict::Other,
-                _ => Verdict::Unknown,
-            };
-        }
-        if self.meant.is_empty() || self.meant.len() == self.overloads.len() {
-            return Verdict::Own;
-        }
-        let reached = reached(analyzer, file, name, self.overloads.clone());
-        match reached.iter().filter(|def| self.meant.contains(def)).count() {
-            0 => Verdict::Other,
-            count if count < reached.len() && analyzer.rules(file).has_overloads => Verdict::Unknown,
-            _ => Verdict::Own,
-        }
-    }
-
-    /// Whether a use leads only to other classes' overrides of what the target overrides, and so never to the target.
-    fn is_of_sibling(&self, analyzer: &Analyzer, file: FileId, offset: usize) -> bool {
-        let is_sibling = |def: Def| {
-            let (above, above_it) = (analyzer.overridden(self.main), analyzer.overridden(def));
-            def != self.main
-                && !above.contains(&def)
-                && !above_it.contains(&self.main)
-                && analyzer.owner_of(def) != analyzer.owner_of(self.main)
-                && above.iter().any(|shared| above_it.contains(shared))
-        };
-        self.entity.declarations.len() > 2
-            && analyzer.names(file).use_at(offset).is_some_and(|used| {
-                let defs: Vec<_> = defs_of(&analyzer.meaning(file, used.value)).collect();
-                !defs.is_empty() && defs.into_iter().all(is_sibling)
-            })
-    }
 }
 
 struct Collector<'a> {
@@ -201,12 +110,15 @@ impl Collector<'_> {
         let has_other_form = target.is_function
             && !file.outline.around(span.start).any(is_in_head)
             && is_function_call(file.language, &file.text, span);
-        let calls = found.place == Place::Code && (is_called(file, span) || has_other_form);
+        let called = target.with_keyword(&file.text, span);
+        let destroys = target.constructed.is_some() && file.text[..span.start].ends_with('~');
+        let calls =
+            found.place == Place::Code && !destroys && (called != *span || is_called(file, span) || has_other_form);
         // Most uses of a class have nothing to do with its constructor.
         let is_left_out =
             is_definition || file.outline.imports.contains(span.start) || target.constructed.is_some() && !calls;
         if !is_left_out && !target.is_of_sibling(self.analyzer, id, span.start) {
-            self.add(id, span, found.verdict(), calls);
+            self.add(id, &called, found.verdict(), calls);
         }
     }
 
@@ -221,18 +133,26 @@ impl Collector<'_> {
         unparsed > 0
     }
 
-    /// The calls in a function that have one of these keywords for a name, as `super(1)` has.
+    /// The calls in a function that have one of these words for a name, as `super(1)`, `self.init(1)` and `new self` have.
     fn add_keyword_calls(&mut self, function: Def, keywords: &[&str]) {
         let (file, start) = (self.analyzer.file(function.file), self.analyzer.declaration(function).start as usize);
         let Some(symbol) = file.outline.around(start).find(|it| it.kind.is_callable()) else { return };
-        for keyword in keywords.iter().filter(|word| file.language.is_keyword(word)) {
-            for span in mentions(file.language, &file.text[..symbol.declaration.end], keyword) {
-                let is_own = span.start > symbol.name_span.start && file.outline.is_code(span.start);
-                if is_own
-                    && is_function_call(file.language, &file.text, &span)
-                    && !file.text[span.end..].starts_with('.')
-                {
-                    self.add(function.file, &span, Verdict::Own, true);
+        let (from, text) = (symbol.name_span.end, &file.text);
+        for keyword in keywords {
+            for span in mentions(file.language, text.get(from..symbol.declaration.end).unwrap_or(""), keyword) {
+                let span = from + span.start..from + span.end;
+                let called = self.target.with_keyword(text, &span);
+                let calls = match *keyword {
+                    _ if called != span => true,
+                    "self" | "static" => last_word(text[..span.start].trim_end_matches(' ').as_bytes()) == b"new",
+                    _ => {
+                        file.language.is_keyword(keyword)
+                            && is_function_call(file.language, text, &span)
+                            && !text[span.end..].starts_with('.')
+                    }
+                };
+                if calls && file.outline.is_code(span.start) {
+                    self.add(function.file, &called, Verdict::Own, true);
                 }
             }
         }
@@ -251,6 +171,8 @@ pub(crate) fn callers_of<'a>(
         Some(class) => {
             is_partial |= class != target.main && all.add_uses(&analyzer.entity(class), admits);
             target.overloads.iter().for_each(|&own| all.add_keyword_calls(own, &["this"]));
+            let methods = BTreeSet::from_iter(analyzer.inside(class, Role::Function).chain(target.overloads.clone()));
+            methods.into_iter().for_each(|own| all.add_keyword_calls(own, &["self", "static"]));
             let is_next = |subclass: &Def| {
                 let bases = analyzer.bases(&analyzer.own_instance(*subclass));
                 bases.iter().flat_map(|base| analyzer.constructors(base)).any(|def| target.overloads.contains(&def))

@@ -17,4 +17,5 @@ pub mod rename;
 pub mod replace;
 pub mod select;
 pub mod signature;
+mod target;
 pub mod text_mentions;

@@ -4,17 +4,19 @@ use base::text::Span;
 use semantics::analyzer::Analyzer;
 use semantics::files::File;
 use semantics::value::{Def, FileId};
+use syntax::names::model::Traits;
 use syntax::outline::Symbol;
 
-/// How many items a list in brackets has, how many of those cannot be left out, and whether more may follow.
-struct Count {
-    all: usize,
+/// The items of a list in brackets, how many of those cannot be left out, and whether more may follow.
+struct List {
+    /// Without what they have in brackets.
+    items: Vec<String>,
     needed: usize,
     is_open: bool,
 }
 
 /// The list at the start of `text`. `None` where angle brackets or a comment make the commas unclear.
-fn count_list(text: &str, is_declaration: bool) -> Option<Count> {
+fn read_list(text: &str, is_declaration: bool) -> Option<List> {
     let (mut depth, mut quote, mut items) = (0, None, vec![String::new()]);
     let mut letters = text.trim_start().strip_prefix('(')?.chars();
     loop {
@@ -46,16 +48,34 @@ fn count_list(text: &str, is_declaration: bool) -> Option<Count> {
     let needed = items.len() - items.iter().filter(is_optional).count();
     // A lambda may follow the brackets.
     let has_lambda = !is_declaration && letters.as_str().trim_start_matches(' ').starts_with('{');
-    Some(Count { all: items.len(), needed, is_open: has_lambda || items.iter().any(|item| is_rest(&item)) })
+    Some(List { needed, is_open: has_lambda || items.iter().any(|item| is_rest(&item)), items })
 }
 
 /// Whether the function of `home` takes as many arguments as follow the name. It may, where that is unclear.
 pub fn takes_as_many(home: &File, function: &Symbol, after_name: &str) -> bool {
     // C++ has a variable's name between a class and its constructor's arguments.
     let list = after_name.trim_start_matches(|it: char| it.is_alphanumeric() || matches!(it, '_' | ' '));
-    count_list(list, false).zip(count_list(&home.text[function.name_span.end..], true)).is_none_or(|(given, taken)| {
-        given.all + usize::from(given.is_open) >= taken.needed && (given.all <= taken.all || taken.is_open)
+    read_list(list, false).zip(read_list(&home.text[function.name_span.end..], true)).is_none_or(|(given, taken)| {
+        let count = given.items.len();
+        count + usize::from(given.is_open) >= taken.needed && (count <= taken.items.len() || taken.is_open)
     })
+}
+
+/// Those of `overloads` that announce a C or C++ function. Of several with as many parameters, any one stands for it,
+/// since calls are told apart only by their number of arguments.
+pub fn prototypes_of(analyzer: &Analyzer, home: &File, function: &Symbol, overloads: &[Def]) -> Vec<Def> {
+    let parameters = |text: &str| read_list(text, true).map(|list| list.items);
+    let of_def = |def: Def| parameters(&analyzer.file(def.file).text[analyzer.declaration(def).span().end..]);
+    let own = parameters(&home.text[function.name_span.end..]);
+    let mut found: Vec<_> =
+        overloads.iter().copied().filter(|&def| analyzer.declaration(def).is(Traits::PROTOTYPE)).collect();
+    if own.is_none() || !overloads.iter().any(|def| analyzer.rules(def.file).has_overloads) {
+        return found;
+    }
+    found.retain(|&def| of_def(def).is_none_or(|it| Some(it.len()) == own.as_ref().map(Vec::len)));
+    let chosen = found.iter().find(|&&def| of_def(def) == own).or(found.first()).map(|&def| of_def(def));
+    found.retain(|&def| Some(of_def(def)) == chosen);
+    found
 }
 
 /// Whether `def` is what `symbol` of the same file declares. A constructor's declaration starts before its name.

@@ -11,9 +11,10 @@ use store::fs::paths::Resolved;
 use syntax::names::model::{Expr, Role, ScopeKind, Traits};
 use syntax::outline::{Kind, Symbol};
 
-use crate::callers::{Caller, Target, callers_of, is_called};
+use crate::callers::{Caller, callers_of, is_called};
 use crate::overloads::{reached, symbol_of};
 use crate::select::declared_at;
+use crate::target::Target;
 
 /// How many calls away a test may be.
 const MAX_DEPTH: usize = 3;
@@ -34,6 +35,8 @@ pub struct Related {
     pub tests: Vec<Caller>,
     /// Some files with its name were not read.
     pub is_partial: bool,
+    /// It is an operator or the like, so some of its calls do not name it and are not listed.
+    pub is_called_implicitly: bool,
 }
 
 fn callees_in(analyzer: &Analyzer, file: FileId, symbol: &Symbol) -> Vec<(Def, bool)> {
@@ -92,7 +95,14 @@ fn toward_tests(analyzer: &Analyzer, name: &str, goes_on: bool) -> HashSet<Resol
 
 /// `overloads` are the symbol, with any others of its name that are meant too. `None` in a language whose scopes are not read.
 pub fn related(analyzer: &Analyzer, file: FileId, symbol: &Symbol, overloads: &[&Symbol]) -> Option<Related> {
-    let target = Target::of(analyzer, file, overloads)?;
+    let mut callees: Vec<_> = overloads.iter().flat_map(|it| callees_in(analyzer, file, it)).collect();
+    let mut listed = BTreeSet::new();
+    callees.sort_by_key(|(_, is_unsure)| *is_unsure);
+    callees.retain(|(def, _)| listed.insert(*def));
+    let Some(target) = Target::of(analyzer, file, overloads) else {
+        let is_nameless = analyzer.names(file).is_read() && symbol.kind.is_callable();
+        return is_nameless.then(|| Related { callees, is_called_implicitly: true, ..Related::default() });
+    };
     let (Target { entity, main, .. }, (all, is_partial)) = (&target, callers_of(analyzer, &target, &|_| true));
     let main = *main;
     // Any use of a type or a value is what a call is to a function.
@@ -105,18 +115,19 @@ pub fn related(analyzer: &Analyzer, file: FileId, symbol: &Symbol, overloads: &[
         .filter(|&def| analyzer.is_member(def) && analyzer.owner_of(def) != analyzer.owner_of(main))
         .filter(|&def| (def.file, analyzer.declaration(def).span()) != (main.file, analyzer.declaration(main).span()))
         .collect();
-    // In Ruby a reader and its writer are one symbol, but neither overrides the other.
-    overrides
-        .retain(|&def| symbol_of(analyzer, def).is_none_or(|it| it.name.ends_with('=') == symbol.name.ends_with('=')));
+    // Overloads do not override each other, nor do Ruby's reader and writer, which are one symbol.
+    let is_beside =
+        |def: Def, it: &Symbol| def.file == file && (it.parent, &it.owner) == (symbol.parent, &symbol.owner);
+    overrides.retain(|&def| {
+        symbol_of(analyzer, def)
+            .is_none_or(|it| !is_beside(def, it) && it.name.ends_with('=') == symbol.name.ends_with('='))
+    });
+
     overrides.extend(if analyzer.role(main) == Role::Type && target.constructed.is_none() {
         analyzer.implementers(main)
     } else {
         vec![]
     });
-    let mut callees: Vec<_> = overloads.iter().flat_map(|it| callees_in(analyzer, file, it)).collect();
-    let mut listed = BTreeSet::new();
-    callees.sort_by_key(|(_, is_unsure)| *is_unsure);
-    callees.retain(|(def, _)| listed.insert(*def));
     // A server would take too long over the callers of every caller.
     analyzer.servers.stop_asking_about(analyzer.family(file));
     let onward = |callers: &[Caller], depth: usize, by_calls: bool| {
@@ -151,5 +162,13 @@ pub fn related(analyzer: &Analyzer, file: FileId, symbol: &Symbol, overloads: &[
     }
     tests.sort_by_key(|test| (test.is_by_name, !test.calls));
     let (callers, uses) = callers.into_iter().partition(|it| it.calls);
-    Some(Related { callers, uses, callees, overrides, tests, is_partial })
+    Some(Related {
+        callers,
+        uses,
+        callees,
+        overrides,
+        tests,
+        is_partial,
+        is_called_implicitly: target.is_called_implicitly(analyzer),
+    })
 }

@@ -76,7 +76,12 @@ fn call_site<'a>(text: &'a str, span: &Span) -> CallSite<'a> {
     let (before, after) = (&text[..span.start], &text[span.end..]);
     let lead = before.trim_end_matches([' ', '\t']);
     let rest = skip_type_arguments(after.trim_start_matches([' ', '\t']));
-    let is_usual_call = rest.starts_with('(') || last_word(lead.as_bytes()) == b"new";
+    // After `new`, the last part of a qualified name is called, unless an array is made.
+    let unqualified = before.trim_end_matches(|it: char| it.is_alphanumeric() || "_.:\\".contains(it));
+    let is_made = last_word(unqualified.trim_end_matches([' ', '\t']).as_bytes()) == b"new"
+        && unqualified.ends_with([' ', '\t'])
+        && !["[", ".", "\\", "::"].iter().any(|next| rest.starts_with(next));
+    let is_usual_call = rest.starts_with('(') || is_made;
     CallSite { name: &text[span.clone()], before, lead, after, rest, is_usual_call }
 }
 

@@ -66,7 +66,7 @@ pub fn related(call: &Call, definition: &Definition, is_alone: bool) -> Result<(
             && (!is_alone || *other == symbol)
     };
     let overloads: Vec<_> = source.outline.symbols.iter().filter(is_overload).collect();
-    let Some(Related { callers, uses, callees, overrides, tests, is_partial }) =
+    let Some(Related { callers, uses, callees, overrides, tests, is_partial, is_called_implicitly }) =
         analyzer.load(source.path.real()).and_then(|file| related::related(analyzer, file, symbol, &overloads))
     else {
         return Ok((
@@ -88,7 +88,7 @@ pub fn related(call: &Call, definition: &Definition, is_alone: bool) -> Result<(
     let (mut rows, mut edges) = (vec![], vec![]);
     for (index, (title, found)) in groups.into_iter().enumerate() {
         match found.len() {
-            0 if index == 0 || index == 3 => rows.push(format!("--- {title}: none found.")),
+            0 if (index == 0 || index == 3) && !is_called_implicitly => rows.push(format!("--- {title}: none found.")),
             0 => {}
             count if count > MAX_ROWS => rows.push(format!("--- {title}, {MAX_ROWS} of {count}:")),
             _ => rows.push(format!("--- {title}:")),
@@ -96,6 +96,9 @@ pub fn related(call: &Call, definition: &Definition, is_alone: bool) -> Result<(
         let (texts, found): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         rows.extend(texts.into_iter().take(MAX_ROWS));
         edges.extend(found);
+    }
+    if is_called_implicitly {
+        rows.push(format!("--- {of} may be called without its name, as an operator is. Such callers are not known."));
     }
     if is_partial || analyzer.deadline.is_over() {
         rows.push("--- Not every file that may use it was read. find_references goes on.".to_owned());

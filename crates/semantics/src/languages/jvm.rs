@@ -46,9 +46,14 @@ pub fn package_of(names: &Names) -> String {
 /// The name of an argument's type, as far as it is plain. For a primitive variable it is empty.
 fn type_name(r: &NameResolver, file: FileId, argument: &syntax::names::constructs::Argument) -> Option<String> {
     let written = &r.file(file).text[argument.span.clone()];
+    // A literal may only start the argument, as in `"a".equals(b)`.
+    let literal = r.file(file).outline.literals.at(argument.span.start).filter(|_| written.starts_with('"'));
+    let is_string = literal.and_then(|it| written.get(it.len()..)).map(str::trim_start).is_some_and(|rest| {
+        rest.is_empty() || rest.starts_with('+') && !rest.contains(['=', '?']) && !rest.contains(" instanceof ")
+    });
     Some(
         match &r.values(file, argument.value)[..] {
-            _ if written.starts_with('"') => "String",
+            _ if is_string => "String",
             _ if written.bytes().all(|byte| byte.is_ascii_digit()) => "int",
             _ if matches!(written, "true" | "false") => "boolean",
             [Value::Primitive] if matches!(r.names(file)[argument.value], Expr::Name { .. } | Expr::Member { .. }) => {

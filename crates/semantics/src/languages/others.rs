@@ -72,8 +72,12 @@ impl LanguageSemantics for Swift {
     fn may_call(&self, r: &NameResolver, file: FileId, span: &Span, function: Def) -> bool {
         let list =
             |file: FileId, end: usize| r.file(file).text[end..].strip_prefix('(').map(|it| it.trim_start().as_bytes());
-        let Some((given, taken)) = list(file, span.end).zip(list(function.file, r.declaration(function).span().end))
-        else {
+        let (home, name) = (&r.file(function.file).text, r.declaration(function).span());
+        // An initialiser is declared with no name, at its first modifier.
+        let keyword =
+            ["init(", "init?(", "init!("].iter().filter_map(|it| Some(home[name.end..].find(it)? + it.len() - 1));
+        let end = name.end + if name.is_empty() { keyword.min().unwrap_or(0) } else { 0 };
+        let Some((given, taken)) = list(file, span.end).zip(list(function.file, end)) else {
             return true;
         };
         let label = Some(first_word(given)).filter(|word| given[word.len()..].starts_with(b":"));

@@ -275,7 +275,10 @@ fn declaration(r: &mut Reader, node: Node) -> Option<ExprId> {
         | "conversion_operator_declaration" => {
             name.map(|name| r.name(&name, Space::TYPE));
             let id = r.anonymous(&node, Role::Function);
-            r[id].traits.set(Traits::CONSTRUCTOR, node.kind() == "constructor_declaration");
+            // No `new` leads to a static constructor.
+            let is_constructor =
+                node.kind() == "constructor_declaration" && !modifiers(r, node).contains(Traits::STATIC);
+            r[id].traits.set(Traits::CONSTRUCTOR, is_constructor);
             function(r, node, id);
         }
         "property_declaration" | "event_declaration" | "enum_member_declaration" => {

@@ -20,7 +20,8 @@ pub static SPEC: Spec = Spec {
         protocol public repeat rethrows return self static struct subscript super switch throw throws true try typealias
         var where while",
     is_call: |site| site.is_usual_call || site.lead.ends_with('.') && site.rest.starts_with('{'),
-    is_function_call: |site| site.rest.starts_with('{'),
+    // With a trailing closure. After an arrow the brace starts a body.
+    is_function_call: |site| site.rest.starts_with('{') && !site.lead.ends_with("->"),
     has_conditionals: true,
     names: &NameRules { read: Some(|text, builder| read_names(&RULES, names::visit, text, builder)), ..names::RULES },
     ..Spec::tree("Swift", Family::Swift, ".swift", &RULES)
