@@ -46,6 +46,17 @@ test('macros around and inside C and C++ declarations cost nothing', (t) =>
       'HOT 1-1, a 2-2, COLD 3-4, b 5-5',
     ],
     [
+      'attributes.c',
+      [
+        'static void printflike(1, 2)',
+        'say(const char *format, ...)',
+        '{',
+        '}',
+        'typedef int (WINAPI *Handler)(void);',
+      ],
+      'say 1-4, Handler 5-5',
+    ],
+    [
       'd.c',
       ['#ifdef OLD', 'int open(long a) {', '#else', 'int open(int a) {', '#endif', '  return a;', '}', 'int after;'],
       'open 2-7, after 8-8',

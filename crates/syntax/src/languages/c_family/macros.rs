@@ -34,6 +34,10 @@ pub fn hide<'a>(text: &'a str, _: &mut Builder) -> Cow<'a, [u8]> {
             r"\n[ \t]*(_*[A-Z][A-Z0-9_]*_(?:BEGIN|END|NAMESPACE|OBJECT|DECLS|VERSION)[A-Z0-9_]*)[ \t]*\r?\n",
             // static int __init start(char __user *name)
             r"\b(__(?:init|exit|initdata|initconst|user|iomem|rcu|percpu|force|weak|packed|cold|sched|always_inline|(?:maybe|always)_unused|must_check|read_mostly|ro_after_init|(?:printf|aligned)\([\w, ]+\))|asmlinkage|noinline|notrace)[ \t\r\n;*]",
+            // void printflike(1, 2) report(const char *format, ...)
+            r"\b(\w+\(\d+, ?\d+\))[\s*]+\w+\(",
+            // typedef int (WINAPI *Handler)(void)
+            r"\(([A-Z][A-Z_]+|__[a-z]+call|__cdecl) ?\*\s*\w+\)\s*\(",
             // void f(void) __acquires(lock) {
             r"\)((?:\s+__[a-z_]+(?:\([^\n;{]*\))?)+)\s*\{",
         ]
