@@ -15,10 +15,10 @@ pub fn is_installed(path: &Path) -> bool {
 /// It is written with slashes, and ends in one.
 pub fn holds_libraries(folder: &str) -> bool {
     static LIBRARIES: LazyLock<Regex> = LazyLock::new(|| {
-        let names = r"vendor|gems|\.cargo|cargo/(?:registry|git)|\.?rustup|rustc|\.m2|\.nuget|\.pub-cache|pkg/mod|Lib";
+        let names = r"vendor|gems|\.cargo|cargo/(?:registry|git)|\.?rustup|rustc|\.m2|\.nuget|\.pub-cache|\.bun|pkg/mod|share/php|Lib";
         let runtimes = r"lib(?:64)?/(?:(?:python|pypy)[^/]*|ruby|go|golang)|local/go/src|Go/src|go[/@-]?\d+\.[\d.]+";
-        let go_module = r"[^/]+@v\d+\.[^/]+";
-        Regex::new(&format!("(?:^|/)(?:{names}|{runtimes}|{go_module})/")).expect("a valid pattern")
+        let versioned = r"[^/]+@v?\d+\.[^/]+";
+        Regex::new(&format!("(?:^|/)(?:{names}|{runtimes}|{versioned})/")).expect("a valid pattern")
     });
     is_installed(folder.as_ref()) || LIBRARIES.is_match(folder)
 }

@@ -20,23 +20,30 @@ use syntax::outline::Symbol;
 use crate::session::call::Call;
 use crate::tools::place::line_in_file;
 
+/// The place that a frame names.
+struct Frame {
+    path: String,
+    line: usize,
+    /// The JVM prints only a file's name, and its class's package. That gives the folders of `path`.
+    package: Option<String>,
+}
+
 /// `None` if `written` is no frame, and so may be a name.
 pub fn definition_around(call: &Call, written: &str, remarks: &mut Vec<String>) -> Option<Result<Definitions>> {
     let plain = line_in_file(call, "symbols", written.trim().trim_matches(['(', ')'])).ok();
     if let Some((path, line)) = plain.filter(|(path, _)| path.real().is_file()) {
         return Some(around_line(call, &path, line));
     }
-    let (named, line) = place_in(written)?;
-    Some(file_for(call, &named, remarks).and_then(|path| around_line(call, &path, line)))
+    let frame = place_in(written)?;
+    Some(file_for(call, &frame, remarks).and_then(|path| around_line(call, &path, frame.line)))
 }
 
-/// The path and the line that a frame names.
-fn place_in(frame: &str) -> Option<(String, usize)> {
+fn place_in(frame: &str) -> Option<Frame> {
     static PLACE: LazyLock<Regex> = LazyLock::new(|| {
         let quoted = r#""(?<quoted>[^"]+)", line |\((?<bracketed>(?:/|file:///|[A-Za-z]:\\)[^:?]+):"#;
         let package = r"(?:(?<package>[a-z0-9_.]+)\.[A-Z][^\s.(]*\.[^\s.(]+\()?";
         let bare =
-            r"(?<bare>(?:[^\s()]|\([a-zA-Z_.-]+\)/)+?\.[a-zA-Z]+1?)(?:\?[^\s:]*)?(?:(?:: ?| on | )line |:|\(|#L)";
+            r"(?<bare>(?:[^\s()]|\([a-zA-Z_.-]+\)/)+?\.[a-zA-Z]+1?)(?:\?[^\s:]*)?(?:(?:: ?| on |,? )line |:\[?|\(|#L)";
         Regex::new(&format!("(?:{quoted}|{package}{bare})(?<line>[1-9][0-9]*)")).expect("a valid pattern")
     });
     let path_in = |found: &Captures| {
@@ -53,20 +60,19 @@ fn place_in(frame: &str) -> Option<(String, usize)> {
         // Dart's `package:shop/cart.dart` is `lib/cart.dart` of that package.
         None => path.strip_prefix("package:").map_or(path.into(), |it| it.replacen('/', "/lib/", 1).into()),
     };
-    // The JVM prints only a file's name, whose folders are its class's package.
-    let folders = found.name("package").map(|package| format!("{}/", package.as_str().replace('.', "/")));
-    Some((format!("{}{path}", folders.unwrap_or_default()), found["line"].parse().ok()?))
+    let package = found.name("package").map(|it| it.as_str().to_owned());
+    let folders = package.as_ref().map(|it| format!("{}/", it.replace('.', "/"))).unwrap_or_default();
+    Some(Frame { path: format!("{folders}{path}"), line: found["line"].parse().ok()?, package })
 }
 
-/// Whether a file declares the package that has the folders of `wanted`. Kotlin's folders need not be named for it.
-fn is_in_package(file: &Path, wanted: &str) -> bool {
-    let Some((folders, _)) = wanted.rsplit_once('/').filter(|_| !wanted.starts_with('/')) else { return false };
-    let declaration = format!("package {}", folders.replace('/', "."));
-    read_found(file).is_some_and(|text| text.lines().any(|line| line.trim().trim_end_matches(';') == declaration))
+fn declares_package(file: &Path, package: &str) -> bool {
+    let is_its = |line: &str| line.trim().trim_end_matches(';').strip_prefix("package ") == Some(package);
+    read_found(file).is_some_and(|text| text.lines().any(is_its))
 }
 
 /// A trace from another machine or a container has other folders above the project's.
-fn file_for(call: &Call, written: &str, remarks: &mut Vec<String>) -> Result<Resolved> {
+fn file_for(call: &Call, frame: &Frame, remarks: &mut Vec<String>) -> Result<Resolved> {
+    let written = &frame.path;
     let own = call.resolve(written);
     if own.as_ref().is_ok_and(|path| path.real().is_file()) {
         return own;
@@ -75,10 +81,13 @@ fn file_for(call: &Call, written: &str, remarks: &mut Vec<String>) -> Result<Res
     let name = wanted.rsplit('/').next().unwrap_or(&wanted);
     let namesakes = call.search(&[], None)?.files_named(name);
     let shared = |path: &Path| {
-        let count = match shared_ending(&wanted, &with_slashes(call.resolver().show(path).as_ref())) {
-            0 | 1 if is_in_package(path, &wanted) => wanted.split('/').count(),
-            count => count,
-        };
+        let (count, all) =
+            (shared_ending(&wanted, &with_slashes(call.resolver().show(path).as_ref())), wanted.split('/').count());
+        // The whole package must fit. Kotlin's folders need not be named for it.
+        if let Some(package) = &frame.package {
+            return usize::from(count == all) + usize::from(declares_package(path, package));
+        }
+
         let above = format!("{}/", wanted.rsplitn(count + 1, '/').nth(count).unwrap_or(""));
         // A library's file is not the workspace's namesake.
         if holds_libraries(&above) { 0 } else { count }
@@ -134,11 +143,13 @@ fn each_language_s_frame_gives_its_place() {
         ("at add (file:///srv/a%20(1).js:12:5)", "/srv/a (1).js"),
         (r"At C:\srv\run.ps1:12 char:3", r"C:\srv\run.ps1"),
         (r"at Add-Item, C:\srv\run.ps1: line 12", r"C:\srv\run.ps1"),
+        ("[ERROR] /srv/Cart.java:[12,9] cannot find symbol", "/srv/Cart.java"),
+        ("Assertion failed: (a), function add, file cart.c, line 12.", "cart.c"),
         ("./run.sh: line 12: add: command not found", "./run.sh"),
         (r#"  on main.tf line 12, in resource "a" "b":"#, "main.tf"),
         ("#0      add (package:shop/src/cart.dart:12:3)", "shop/lib/src/cart.dart"),
     ] {
-        assert_eq!(place_in(frame), Some((path.to_owned(), 12)), "{frame}");
+        assert_eq!(place_in(frame).map(|it| (it.path, it.line)), Some((path.to_owned(), 12)), "{frame}");
     }
-    assert_eq!([place_in("Cart.add"), place_in("Cart.add(1)"), place_in("a:12")], [None, None, None]);
+    assert!(["Cart.add", "Cart.add(1)", "a:12"].into_iter().all(|name| place_in(name).is_none()));
 }
