@@ -7,7 +7,7 @@ use base::text::terms::{Term, identifiers, is_stop_word, stem, words};
 use regex::Regex;
 use syntax::language::Language;
 
-use super::long_query::{ERROR_MESSAGE, by_importance, condensed, title_of};
+use super::long_query::{ERROR_MESSAGE, by_importance, closing_names, condensed, title_of};
 use super::thesaurus::{related, synonyms};
 
 /// A longer question has words enough of its own.
@@ -74,6 +74,8 @@ pub struct Question {
     pub module_steps: HashSet<(String, String)>,
     /// The likeliest first.
     pub places: Vec<Place>,
+    /// What a log names at its end, the likeliest first.
+    pub closing_names: Vec<String>,
     /// It is one identifier, which may be misremembered.
     pub lone_name: Option<String>,
     /// Some of the middle of a long query was left out.
@@ -131,7 +133,7 @@ impl Question {
                 forms.extend(new);
             }
         }
-        Self { places, is_cut, ..question }
+        Self { places, is_cut, closing_names: closing_names(&text), ..question }
     }
 
     fn of_words(text: &str) -> Self {

@@ -56,6 +56,15 @@ pub fn rank(corpus: &Corpus, question: &Question) -> Vec<Ranked> {
         if let Some(at) = subjects.min_by_key(|&at| (entry(&ranked[at]).is_prototype, entry(&ranked[at]).is_local)) {
             ranked[..=at].rotate_right(1);
         }
+        // The words of a log's noise would outweigh the function that its error names. Only a frame's line says more.
+        let defines = |it: &Ranked, name: &str| {
+            !it.is_secondary && entry(it).kind.is_callable() && !entry(it).is_prototype && *entry(it).name == *name
+        };
+        if let Some(at) = question.closing_names.iter().find_map(|name| ranked.iter().position(|it| defines(it, name)))
+        {
+            let has_frame = ranked[0].by_place > 0.0 && question.places.iter().any(|place| place.line.is_some());
+            ranked[usize::from(has_frame).min(at)..=at].rotate_right(1);
+        }
     }
     ranked
 }
