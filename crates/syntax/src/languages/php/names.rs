@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use crate::names::model::{
-    DeclarationId, Expr, ExprId, FILE_SCOPE, NOTHING, PRIMITIVE, ROOT, Role, Space, Traits, UNKNOWN,
+    DeclarationId, Expr, ExprId, FILE_SCOPE, NOTHING, PRIMITIVE, ROOT, Role, ScopeId, ScopeKind, Space, Traits, UNKNOWN,
 };
 use crate::names::reader::{Reader, field, has_token};
 use crate::names::rules::{Containers, NameRules};
@@ -87,6 +87,15 @@ pub(super) fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
     })
 }
 
+fn namespace_scope(r: &Reader) -> ScopeId {
+    r.enclosing(|scope| scope.kind == ScopeKind::Namespace).unwrap_or(FILE_SCOPE)
+}
+
+fn current_namespace(r: &mut Reader) -> ExprId {
+    let path = r.names.path_of(namespace_scope(r)).unwrap_or_default();
+    path.split_terminator('.').fold(ROOT, |outer, name| r.member_called(outer, name, Space::NAMESPACE))
+}
+
 /// With an `owner`, as in a `use`, even the first part is its member.
 fn path(r: &mut Reader, node: Node, owner: Option<ExprId>, space: Space) -> ExprId {
     match r.text(&node) {
@@ -99,6 +108,12 @@ fn path(r: &mut Reader, node: Node, owner: Option<ExprId>, space: Space) -> Expr
     let mut parts: Vec<_> = prefix.chain(children(node).filter(|part| part.kind() == "name")).collect();
     parts.extend(parts.is_empty().then_some(node));
     let mut outer = if r.text(&node).starts_with('\\') { Some(ROOT) } else { owner };
+    // A qualified name starts in the current namespace, unless its first part is imported.
+    let is_imported =
+        || r.declared_in(namespace_scope(r), r.text(&parts[0])).is_some_and(|id| r[id].role == Role::Alias);
+    if outer.is_none() && (node.kind() == "relative_name" || parts.len() > 1 && !is_imported()) {
+        outer = Some(current_namespace(r));
+    }
     for (index, part) in parts.iter().enumerate() {
         let space = if index + 1 == parts.len() { space } else { Space::NAMESPACE };
         outer = Some(if let Some(outer) = outer { r.member(outer, part, space) } else { r.name(part, space) });
