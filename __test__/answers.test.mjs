@@ -40,6 +40,7 @@ test("a log's last error leads to the function that it names, however it is word
     'AssertionError in tidy_up()',
     '12:00:04 ERROR tidy_up() gave up\n12:00:05 INFO bye',
     'tidy_up() hung',
+    'undefined reference to `tidy_up`\ncollect2: error: ld returned 1 exit status\nmake: *** Error 1',
   ])
     assert.equal(headers(await ok('find_code', { query: noise + end }))[0], '1:2:a.py', end)
 })
@@ -268,6 +269,14 @@ void one(Cart& c) { c.put(1); }
   void put(String s) {}
   void joined(String s) { put("a" + s); }
   void asked(String s) { put("a".equals(s)); }
+  java.util.function.Consumer<String> later() { return this::put; }
+}
+`,
+      'G.java': `class G<T> {
+  G() {}
+  G(Object a) {}
+  static final G<String> ONE = new G<>(null);
+  static Object later() { return (java.util.function.Supplier<G<?>>) G::new; }
 }
 `,
       'a.kt': 'class K {\n  operator fun get(i: Int) = i\n}\n',
@@ -290,6 +299,8 @@ void one(Cart& c) { c.put(1); }
     'a.cpp:4': [8],
     'a.cpp:5': [],
     'A.java:3': [4],
+    'G.java:2': [],
+    'G.java:3': [4],
   }
   const found = await Promise.all(Object.keys(callers).map(async (place) => [place, await sure(place)]))
   assert.deepEqual(Object.fromEntries(found), callers)
@@ -300,6 +311,8 @@ void one(Cart& c) { c.put(1); }
   }
   assert.match(section(await related('a.swift:4'), 'It calls'), /a.swift:12 log/)
   assert.doesNotMatch(await related('a.cs:9'), /Overrides/)
+  assert.match(section(await related('A.java:2'), 'Named without'), /A.java:6 A.later \[by name only/)
+  assert.match(section(await related('G.java:2'), 'Named without'), /G.java:5 G.later \[by name only/)
   assert.doesNotMatch(await related('a.swift:2'), /same|by name only/)
 })
 
@@ -327,6 +340,7 @@ test('a frame from another machine finds its file, unless several fit', async (t
     '/app/other/cart.rb:1',
     '/usr/gems/shop-1.0/lib/cart.rb:1',
     'at com.other.MainKt.main(Main.kt:2)',
+    'at java.desktop/javax.shop.Cart.add(Cart.java:2)',
     '/usr/local/cargo/registry/src/index/serde-1.0.0/src/lib.rs:1:5',
     '/opt/homebrew/Cellar/go/1.22.1/libexec/src/net/http/server.go:1',
     'example.test/rpc@v1.2.3/server.go:1',
@@ -385,6 +399,35 @@ function c() { \\Other\\logit(); return new \\Other\\cart(); }
     'a.php:3,b.php:2,b.php:3',
     'a.php:4,b.php:4',
   ])
+})
+
+test('a PHP rename follows names that are relative to a namespace, and doubts callables in strings', async (t) => {
+  const uses = (name) => `<?php
+namespace App;
+use App\\Package as P;
+use Other\\Store;
+function make() { return [new Package\\${name}(), new P\\${name}(), new namespace\\Package\\${name}(), new Store\\Locker()]; }
+`
+  const methods = ['own', 'named', 'joined', 'plain'].map((name) => `function ${name}() {}`).join(' ')
+  const { ok, refused, read } = await start(t, {
+    files: {
+      'Locker.php': `<?php\nnamespace App\\Package;\nclass Locker { ${methods} }\nfunction compare() {}\n`,
+      'Store.php': '<?php\nnamespace App\\Store;\nclass Locker {}\n',
+      'make.php': uses('Locker'),
+      'hooks.php': `<?php
+on(array($this, 'own'));
+on([__CLASS__, 'named']);
+on('Job::joined');
+usort($all, 'compare');
+on(['bold', 'plain']);
+`,
+    },
+  })
+  await ok('rename_symbol', { name: 'Locker', file_path: 'Locker.php', new_name: 'Safe' })
+  assert.equal(read('make.php'), uses('Safe'))
+  for (const [at, name] of ['own', 'named', 'joined', 'compare'].entries())
+    assert.match(await refused('rename_symbol', { name, new_name: 'other' }), new RegExp(`hooks.php:${at + 2}`))
+  await ok('rename_symbol', { name: 'plain', new_name: 'other' })
 })
 
 test("references follow a language's rule of case, and Terraform's qualifiers", async (t) => {

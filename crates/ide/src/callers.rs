@@ -61,11 +61,15 @@ struct Collector<'a> {
 impl Collector<'_> {
     fn add(&mut self, id: FileId, name: &Span, verdict: Verdict, calls: bool) {
         let (file, target) = (self.analyzer.file(id), self.target);
-        let verdict = verdict.max(if calls { target.takes(self.analyzer, id, name) } else { Verdict::Own });
+        // Where there are overloads, a use that is no call may mean any of them.
+        let is_judged = calls || self.analyzer.rules(id).has_overloads;
+        let verdict = verdict.max(if is_judged { target.takes(self.analyzer, id, name) } else { Verdict::Own });
         let (outline, offset) = (&file.outline, name.start);
         let symbol = (outline.around(offset).find(|symbol| !outline.is_local(symbol) && symbol.kind.is_callable()))
             .or_else(|| outline.around(offset).last());
-        let is_in = |def: &Def| def.file == id && symbol.is_some_and(|it| is_declared_by(self.analyzer, *def, it));
+        // A class's own initialisers may call its constructor.
+        let own = symbol.filter(|it| target.constructed.is_none() || it.kind.is_callable());
+        let is_in = |def: &Def| def.file == id && own.is_some_and(|it| is_declared_by(self.analyzer, *def, it));
 
         if verdict == Verdict::Other || target.meant.iter().chain([&target.main]).any(is_in) {
             return;
@@ -114,9 +118,9 @@ impl Collector<'_> {
         let destroys = target.constructed.is_some() && file.text[..span.start].ends_with('~');
         let calls =
             found.place == Place::Code && !destroys && (called != *span || is_called(file, span) || has_other_form);
-        // Most uses of a class have nothing to do with its constructor.
-        let is_left_out =
-            is_definition || file.outline.imports.contains(span.start) || target.constructed.is_some() && !calls;
+        // Most uses of a class have nothing to do with its constructor, though Java's `Cart::new` has.
+        let is_other_use = target.constructed.is_some() && !calls && !file.text[span.end..].starts_with("::new");
+        let is_left_out = is_definition || file.outline.imports.contains(span.start) || is_other_use;
         if !is_left_out && !target.is_of_sibling(self.analyzer, id, span.start) {
             self.add(id, &called, found.verdict(), calls);
         }

@@ -3,7 +3,7 @@
 use base::text::Span;
 use semantics::analyzer::Analyzer;
 use semantics::files::File;
-use semantics::value::{Def, FileId};
+use semantics::value::{Def, FileId, Sought};
 use syntax::names::model::Traits;
 use syntax::outline::Symbol;
 
@@ -97,11 +97,14 @@ pub fn reached(analyzer: &Analyzer, id: FileId, name: &Span, mut functions: Vec<
         }
     };
     prefer(&|def| language.may_call(analyzer, id, name, def));
+    let call = file.names.constructs.call_at(name.end);
+    let arity = call.and_then(|it| it.arguments.len().try_into().ok());
     if analyzer.rules(id).has_overloads {
+        prefer(&|def| analyzer.fits(def, Sought { arity, from: id, ..analyzer.as_sought(def) }));
         prefer(&|def| {
             symbol_of(analyzer, def).is_none_or(|it| takes_as_many(analyzer.file(def.file), it, &file.text[name.end..]))
         });
     }
-    let call = file.names.constructs.call_at(name.end).filter(|_| functions.len() > 1);
+    let call = call.filter(|_| functions.len() > 1);
     call.and_then(|call| language.pick_overload(analyzer, id, call, &functions)).map_or(functions, |def| vec![def])
 }

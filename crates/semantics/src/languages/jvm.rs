@@ -146,8 +146,10 @@ impl LanguageSemantics for Jvm {
             .copied()
             .filter(|def| passes(def, |taken, given| given.is_none_or(|it| !rejects(taken, it))))
             .collect();
-        let exact: Vec<_> =
-            possible.iter().copied().filter(|def| passes(def, |taken, given| given == Some(taken))).collect();
+        let is_exact = |def: &Def| {
+            r.parameter_types(*def).len() >= given.len() && passes(def, |taken, given| given == Some(taken))
+        };
+        let exact: Vec<_> = possible.iter().copied().filter(is_exact).collect();
         [possible, exact].into_iter().find_map(|found| if let [only] = found[..] { Some(only) } else { None })
     }
 
