@@ -1,5 +1,6 @@
 //! Line diffs, from `similar`, in bounded time.
 
+use std::collections::HashMap;
 use std::hash::Hash;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -23,7 +24,18 @@ pub struct Run {
 }
 
 /// Equal and differing runs in turn, covering both sides.
-pub fn runs<Item: Hash + Ord>(old: &[Item], new: &[Item]) -> Vec<Run> {
+pub fn runs<Item: Hash + Eq>(old: &[Item], new: &[Item]) -> Vec<Run> {
+    let mut numbers = HashMap::with_capacity(old.len());
+    let mut number_of = |item| {
+        let next = numbers.len();
+        *numbers.entry(item).or_insert(next)
+    };
+    let old: Vec<_> = old.iter().map(&mut number_of).collect();
+    runs_of_numbers(&old, &new.iter().map(number_of).collect::<Vec<_>>())
+}
+
+/// Not generic, since the library's code is large, and would be compiled again for each type of item in each crate.
+fn runs_of_numbers(old: &[usize], new: &[usize]) -> Vec<Run> {
     let mut runs: Vec<Run> = vec![];
     let (mut old_end, mut new_end) = (0, 0);
     for operation in similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + TIME)) {
@@ -37,6 +49,13 @@ pub fn runs<Item: Hash + Ord>(old: &[Item], new: &[Item]) -> Vec<Run> {
         }
     }
     runs
+}
+
+/// The share of two texts' words that they have in common, in thousandths.
+pub fn likeness(old: &str, new: &str) -> usize {
+    let [old, new] = [old, new].map(|text| text.split_whitespace().collect::<Vec<_>>());
+    let shared: usize = runs(&old, &new).iter().filter(|run| run.is_equal).map(|run| run.old.len()).sum();
+    (2000 * shared).checked_div(old.len() + new.len()).unwrap_or(1000)
 }
 
 /// How two texts differ, line endings aside.

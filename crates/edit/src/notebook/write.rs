@@ -3,12 +3,12 @@
 use base::error::{Result, fail};
 use base::text::Span;
 use serde_json::json;
-use similar::{Algorithm, TextDiff, capture_diff_slices};
 use syntax::notebook::{PYTHON_CELL, is_broken_marker, marked_kind, marker};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::read::{Cell, Notebook};
 use crate::Splice;
+use crate::diff;
 
 /// A cell's kind and source.
 type Written<'a> = (&'a str, &'a str);
@@ -99,11 +99,10 @@ fn pair(notebook: &Notebook, new: &[Written], edited: &Span) -> Vec<Option<usize
     let below = from_end.take_while(|((old, new), span)| old == new && span.start >= edited.end).count();
     let (mut pairs, old, new): (Vec<_>, _, _) =
         ((0..fixed).map(Some).collect(), &old[..old.len() - below], &new[..new.len() - below]);
-    for run in capture_diff_slices(Algorithm::Myers, old, new) {
-        let (mut free, wanted) = (run.old_range(), run.new_range());
+    for run in diff::runs(old, new) {
+        let (mut free, wanted) = (run.old, run.new);
         for at in wanted.clone() {
-            let likeness =
-                |index: usize, at: usize| (TextDiff::from_words(old[index].1, new[at].1).ratio() * 1000.0) as u32;
+            let likeness = |index: usize, at: usize| diff::likeness(old[index].1, new[at].1);
             let (spare, lacking) =
                 (free.len().saturating_sub(wanted.end - at), (wanted.end - at).saturating_sub(free.len()));
             let choices = free.clone().take(spare + 1).filter(|index| old[*index].0 == new[at].0);
