@@ -77,7 +77,8 @@ async function fromRegistry() {
   // npm's packages are gzipped tar files.
   const downloaded = gzipSync(Buffer.concat([...files, ...typescript].map((file) => fs.readFileSync(file)))).length
   assert.ok(bytes < MAX_BYTES && downloaded < MAX_DOWNLOADED_BYTES, `${bytes} bytes, from ${downloaded}`)
-  console.log(`ok  npx -y mcp-files-rs: 2 packages, ${(bytes / 1e6).toFixed(1)} MB with TypeScript, no install script`)
+  const [unpacked, packed] = [bytes, downloaded].map((size) => (size / 1e6).toFixed(1))
+  console.log(`ok  npx -y mcp-files-rs: 2 packages, ${unpacked} MB from ${packed} with TypeScript, no install script`)
 
   runAt(home, scratch(), 'npx', '-y', 'mcp-files-rs', 'setup', '--client', 'cursor')
   const entry = JSON.parse(fs.readFileSync(path.join(home, '.cursor/mcp.json'), 'utf8')).mcpServers['mcp-files-rs']
