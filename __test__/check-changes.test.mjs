@@ -253,6 +253,20 @@ test('what cannot be traced widens the run', needs(PYTHON), async (t) => {
   }
 })
 
+const documented = { 'shop.py': python.files['shop.py'].replace('return 7', '"Old"\n    return 7') }
+const withDocstring = (setUp, docstring) => [
+  python,
+  { ...documented, 'test_doc.py': lines(setUp, 'def test_doc():', `    assert ${docstring} == "Old"`) },
+  ['shop.py', 'Old', 'New'],
+]
+
+test('a docstring that nothing reads does not widen the run', needs(PYTHON), async (t) => {
+  const { check, edit } = await open(t, { ...python.files, ...documented }, python)
+  await check({ all: true })
+  await edit('shop.py', 'return a + b', '"Adds them"\n    return a + b')
+  assert.match(await check(), /1 passed\. Left out 1 of its 2 tests/)
+})
+
 const node = RUNNERS['node --test']
 /** Changes that break a test which runs none of the changed lines: the runner, more files, and the edit. */
 const INDIRECT = {
@@ -277,6 +291,24 @@ const INDIRECT = {
       ),
     },
     ['shop.py', 'unused()', 'unused(a)'],
+  ],
+  'a docstring that a test reads': withDocstring('import shop', 'shop.unused.__doc__'),
+  'a docstring that a library is given': withDocstring(
+    'import shop, xmlrpc.server as rpc\nserver = rpc.SimpleXMLRPCDispatcher()\nserver.register_function(shop.unused)',
+    'server.system_methodHelp("unused")',
+  ),
+  "a docstring that a library's base class shows": [
+    python,
+    {
+      'shell.py': lines('import cmd', 'class Shell(cmd.Cmd):', '    def do_go(self, line):', '        "Old"'),
+      'test_help.py': lines(
+        'import shell',
+        'def test_help(capsys):',
+        '    shell.Shell().onecmd("help go")',
+        '    assert "Old" in capsys.readouterr().out',
+      ),
+    },
+    ['shell.py', 'Old', 'New'],
   ],
   'what a plug-in works out on import': [
     python,

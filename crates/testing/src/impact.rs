@@ -11,6 +11,7 @@ use store::fs::read::read_found;
 use syntax::language::Language;
 use syntax::names::rules::lists_word;
 
+use super::docstrings;
 use super::runner::Suite;
 use super::units::{Function, REST, Units};
 
@@ -70,7 +71,8 @@ impl Impact {
             it.is_member || old_words.contains(&*it.name) || HOOK_STARTS.iter().any(|start| it.name.starts_with(start))
         };
         let takes_calls = new.functions.iter().any(|it| !old.hashes.contains_key(&it.name) && takes_over(it));
-        let keeps_heads = old.heads.iter().all(|(name, hash)| new.heads.get(name) == Some(hash));
+        let keeps_heads = old.heads.iter().all(|(name, hash)| new.heads.get(name) == Some(hash))
+            && !docstrings::may_matter(analyzer, path, &old, &new);
         let keeps_shape =
             old.hashes.get(REST) == new.hashes.get(REST) && old.hashes.keys().all(|name| new.hashes.contains_key(name));
         Self {

@@ -1,5 +1,6 @@
 //! Finds a project's tests, picks those that a change can reach, says how to run them, and reads their results.
 
+mod docstrings;
 pub mod formatters;
 mod graph;
 mod impact;

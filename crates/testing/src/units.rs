@@ -22,6 +22,9 @@ pub struct Function {
     pub own_name: String,
     pub lines: RangeInclusive<usize>,
     pub is_member: bool,
+    /// In Python. It exists once the file has loaded, though few programs read it.
+    pub docstring: String,
+    pub is_decorated: bool,
 }
 
 #[derive(Default)]
@@ -29,7 +32,7 @@ pub struct Units {
     pub functions: Vec<Function>,
     /// Of each unit's code, without its comments.
     pub hashes: BTreeMap<String, u64>,
-    /// Of the signatures and docstrings, where those are values that exist once the file has loaded.
+    /// Of the signatures, where those are values that exist once the file has loaded.
     pub heads: BTreeMap<String, u64>,
     pub has_errors: bool,
 }
@@ -59,10 +62,10 @@ impl Units {
         for symbol in outline.symbols.iter().filter(is_function) {
             let (name, span) = (outline.qualified_name(symbol), symbol.declaration.clone());
             hash_code(hashers.entry(name.clone()).or_default(), text, span.clone(), outline.comments.from(span.start));
-            if let Some(body) = symbol.body.clone().filter(|_| language.is_python()) {
+            let python_body = symbol.body.clone().filter(|_| language.is_python());
+            if let Some(body) = &python_body {
                 let signature = text.get(span.start..body.start).unwrap_or("").trim_end();
-                *heads.entry(name.clone()).or_default() ^=
-                    xxh3_64([signature, docstring(&text[body])].concat().as_bytes());
+                *heads.entry(name.clone()).or_default() ^= xxh3_64(signature.as_bytes());
             }
             let (first, last) = lines.numbers_of(&(symbol.decorators_start..span.end));
             functions.push(Function {
@@ -70,6 +73,8 @@ impl Units {
                 name,
                 own_name: symbol.name.clone(),
                 lines: first..=last,
+                docstring: python_body.map_or("", |body| docstring(&text[body])).to_owned(),
+                is_decorated: text[symbol.decorators_start..].starts_with('@'),
             });
             holes.push(span);
         }
