@@ -297,6 +297,24 @@ const INDIRECT = {
     'import shop, xmlrpc.server as rpc\nserver = rpc.SimpleXMLRPCDispatcher()\nserver.register_function(shop.unused)',
     'server.system_methodHelp("unused")',
   ),
+  'a docstring that a decorator is given': [
+    python,
+    {
+      'calls.py': lines(
+        'import xmlrpc.server as rpc',
+        'server = rpc.SimpleXMLRPCDispatcher()',
+        '@server.register_function',
+        'def go():',
+        '    "Old"',
+      ),
+      'test_help.py': lines(
+        'import calls',
+        'def test_help():',
+        '    assert calls.server.system_methodHelp("go") == "Old"',
+      ),
+    },
+    ['calls.py', 'Old', 'New'],
+  ],
   "a docstring that a library's base class shows": [
     python,
     {
