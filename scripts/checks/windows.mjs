@@ -22,11 +22,12 @@ const stubs = cached('windows stubs', (folder) => {
 })
 
 function build() {
-  const [common, variables] = [['rustc', '--target', TARGET, BUILD_STD, '--locked'], { ...env, LIBNODE_PATH: stubs }]
-  // Stripping makes the linker fold identical functions, which takes it over ten minutes on unoptimised code.
-  const unstripped = ['--', '-C', 'strip=none']
-  run('cargo-zigbuild', [...common, '--bin', 'mcp-files-parser', ...unstripped], { env: variables })
-  const exported = [...unstripped, '-C', `link-arg=${stubs}/exports.def`]
+  // Stripping makes the linker fold identical functions, which takes it many minutes on unoptimised code.
+  const unstripped = ['--config', 'profile.dev.package.mcp-files-rs.strip=false']
+  const common = ['rustc', '--target', TARGET, BUILD_STD, '--locked', ...unstripped]
+  const variables = { ...env, LIBNODE_PATH: stubs }
+  run('cargo-zigbuild', [...common, '--bin', 'mcp-files-parser'], { env: variables })
+  const exported = ['--', '-C', `link-arg=${stubs}/exports.def`]
   run('cargo-zigbuild', [...common, '--lib', '--crate-type', 'cdylib', ...exported], { env: variables })
 }
 
